@@ -6,7 +6,7 @@ import gc
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from asm import debug_info, limits
 from asm.detection import Verdict, detect
@@ -16,6 +16,9 @@ from asm.linker import Linked, link
 from asm.model import PROCESSORS, Dialect
 from asm.program import DIALECTS, Assembly, AssemblyError, Diagnostic
 from asm.sources import Sources
+
+if TYPE_CHECKING:
+    from asm.scripts.recipes import Recipe
 
 
 def assemble(
@@ -30,6 +33,7 @@ def assemble(
     strict: bool = False,
     cpu: str | None = None,
     project: Path | None = None,
+    recipes: Mapping[Path, Sequence[Recipe]] | None = None,
     minds_case: bool = False,
     flat: bool = False,
 ) -> Assembly:
@@ -48,7 +52,7 @@ def assemble(
         raise refusal(f"there is no dialect '{dialect}': choose from {', '.join(DIALECTS)}")
     if cpu is not None and cpu not in PROCESSORS:
         raise refusal(f"there is no processor '{cpu}': choose from {', '.join(PROCESSORS)}")
-    sources = Sources(include_dirs, confine_to, unsaved, withheld, project)
+    sources = Sources(include_dirs, confine_to, unsaved, withheld, project, recipes)
     job = _Job(list(paths), sources, defines or {}, minds_case, flat)
     collects = gc.isenabled()
     gc.disable()  # nearly all that a build makes stays in use, so looking for garbage only costs

@@ -7,12 +7,16 @@ import os
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from asm import limits
 from asm.decoding import CODE_PAGE, decode, encoding_of
 from asm.errors import FatalError, refusal
 from asm.tokens import Line
+
+if TYPE_CHECKING:
+    from asm.scripts.recipes import Recipe
 
 MAX_FOLDERS = 256  # that are searched in a project
 _IGNORED_FOLDERS = ("__macosx", "node_modules")
@@ -32,11 +36,13 @@ class Sources:
         unsaved: Mapping[Path, bytes] | None = None,
         withheld: Container[str] = (),
         project: Path | None = None,
+        recipes: Mapping[Path, Sequence[Recipe]] | None = None,
     ) -> None:
         """`project` is the folder that the user named, in all of which a file is looked for."""
         self.texts: dict[str, list[str]] = {}  # of the files that are assembled
         self.opened: dict[str, None] = {}  # every file that was read, for whatever reason
         self.in_code_pages: set[str] = set()  # those that are neither ASCII nor Unicode
+        self.recipes = recipes or {}  # of the sources whose scripts have been read already
         self._peeked: dict[str, list[str]] = {}
         self._unsaved = {canonical(path): data for path, data in (unsaved or {}).items()}
         self._include_dirs = list(include_dirs)

@@ -42,6 +42,8 @@ def in_folder(folder: Path, sources: Sources) -> Findings | None:
 
 def recipes_for(path: Path, sources: Sources) -> list[Recipe]:
     """The recipes whose main source this is, the best first."""
+    if (known := sources.recipes.get(path)) is not None:
+        return [*known]
     for findings in near(path, sources):
         if recipes := findings.recipes_of(path):
             return recipes
@@ -55,21 +57,28 @@ def recipes_for(path: Path, sources: Sources) -> list[Recipe]:
 
 def near(path: Path, sources: Sources) -> Iterator[Findings]:
     """What the scripts beside a source and in the folders above it build."""
-    if project := sources.project_of(path):
-        above = [each for each in reversed(path.parents) if each.is_relative_to(project)]
-        helpers = [project / name for name in _FOLDERS_OF_SCRIPTS]
-        groups = [(project, [*dict.fromkeys(above + helpers)])]
-    else:
-        folders = [path.parent]
-        for _ in range(_LEVELS_UP):
-            last = folders[-1]
-            folders.append(last / ".." if last.name in ("", "..") else last.parent)
-        groups = [(each, [each]) for each in folders]
-    for root, folders in groups:
-        if scripts := [each for folder in folders for each in _scripts_in(folder, sources)]:
+    for root, scripts in _groups_near(path, sources):
+        if scripts:
             from asm.scripts.recipes import read
 
             yield read(scripts[:MAX_SCRIPTS], root, sources)
+
+
+def _groups_near(path: Path, sources: Sources) -> Iterator[tuple[Path, list[Path]]]:
+    if project := sources.project_of(path):
+        above = [each for each in reversed(path.parents) if each.is_relative_to(project)]
+        folders = dict.fromkeys(above + [project / name for name in _FOLDERS_OF_SCRIPTS])
+        yield project, [each for folder in folders for each in _scripts_in(folder, sources)]
+        return
+    folder = path.parent
+    yield folder, _scripts_in(folder, sources)
+    for _ in range(_LEVELS_UP):
+        way_down = os.path.basename(os.path.abspath(folder)).lower()
+        folder = folder / ".." if folder.name in ("", "..") else folder.parent
+        scripts = _scripts_in(folder, sources)
+        # Scripts that never spell the way down to the source belong to some other project.
+        if any(way_down in line.lower() for each in scripts for line in sources.peek(each)):
+            yield folder, scripts
 
 
 def _scripts_in(folder: Path, sources: Sources) -> list[Path]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -105,17 +106,21 @@ def _execute(options: argparse.Namespace, link: Link | None = None) -> int:
 def _launch(options: argparse.Namespace, recording: Recording | None, windowed: bool) -> Launch:
     settings = shared.settings(options, _modules(options.files[1:]), live=windowed)
     program = None
+    choices: Sequence[Path] = ()
     if options.files:
         path, is_attended = programs.find(options.files[0]), windowed and not recording
         if os.path.isdir(path):
             settings = settings._replace(build=settings.build._replace(project=path))
-        may_choose = is_attended and os.path.isdir(path) and not (options.then or options.record)
-        if not (may_choose and len(programs.candidates(path, settings.build)) > 1):
+        try:
             program = _read(path, settings.build, can_be_mended=is_attended)
+        except programs.SeveralPrograms as several:
+            if not is_attended or options.then or options.record:
+                raise
+            choices = several.programs
     elif options.then:
         raise UsageError("--then needs a program to run first")
     launch = shared.launch(options, program, settings)
-    launch = launch._replace(at_prompt=windowed, is_attended=True)
+    launch = launch._replace(at_prompt=windowed, is_attended=True, choices=choices)
     return recording.applied_to(launch) if recording else launch
 
 
@@ -141,6 +146,8 @@ def _read(path: Path, build: programs.BuildOptions, can_be_mended: bool) -> prog
     """A source with errors that `can_be_mended` comes without an image, for the prompt to build."""
     try:
         return programs.read(path, build)
+    except programs.SeveralPrograms:
+        raise
     except LoadError:
         source = programs.program_in(path, build)
         if can_be_mended and source.is_file() and source.suffix.lower() == ".asm":

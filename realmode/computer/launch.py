@@ -26,6 +26,7 @@ class Launch(NamedTuple):
     then: tuple[Program, ...] = ()  # each starts when the one before has ended
     at_prompt: bool = False  # the prompt starts the programs, and stays when they have ended
     is_attended: bool = False  # somebody may type more, so handle 0 does not end with the keys
+    choices: Sequence[Path] = ()  # a folder's programs, where the user has yet to choose
 
     @classmethod
     def read(cls, path: Path, settings: Settings, then: Sequence[Path] = ()) -> Launch:
@@ -63,6 +64,7 @@ class Launch(NamedTuple):
             computer.host.stdin = None if self.is_attended else EmptyStdin()
             computer.type(self.keys)
             if program is None:
+                computer.prompt.choices = self.choices
                 computer.prompt.open("" if settings.build.project else _FIRST_COMMAND)
             elif self.at_prompt and not program.boots:
                 computer.prompt.begin_with(self.programs, self.tail)

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from asm import scripts
-from asm.program import Assembly, AssemblyError, Diagnostic, printable
+from asm.program import COM_ORIGIN, Assembly, AssemblyError, Diagnostic, printable
 from asm.sources import Sources, raise_host_failure
 from dos import errors, executable
-from realmode.computer.stage import Stage, is_misplaced_by_dos, joined
 from realmode.errors import LoadError
 from realmode.messages import Message
 
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from asm.scripts.recipes import Recipe
     from realmode.computer.disk import Disk, Source
     from realmode.computer.disk_plan import Planner
+    from realmode.computer.stage import Stage
 
 BUNDLED_FOLDER = Path(__file__).parent.parent / "programs"
 CPUS = ("8086", "186", "286", "386")
@@ -43,6 +43,7 @@ class BuildOptions(NamedTuple):
     strict: bool = False  # refuse what the source's own assembler would
     cpu: str | None = None  # one of CPUS; later instructions are refused, whatever the source says
     project: Path | None = None  # the folder that was named; files are looked for all through it
+    recipes: Mapping[Path, Sequence[Recipe]] | None = None  # so that no script is read twice
     flat: bool = False  # a stage of a boot disk
 
 
@@ -76,6 +77,14 @@ class Program(NamedTuple):
     @property
     def default_drive(self) -> Path:
         return Path() if self.path.parent == BUNDLED_FOLDER else self.folder or self.path.parent
+
+
+class SeveralPrograms(LoadError):
+    """Nothing tells which of a folder's programs is meant."""
+
+    def __init__(self, message: Message, programs: Sequence[Path] = ()) -> None:
+        super().__init__(message)
+        self.messages, self.programs = (message,), programs
 
 
 def refusal(path: Path, reason: str, *details: str) -> LoadError:
@@ -148,7 +157,8 @@ def _chosen(
         names = [f"  {printable(str(each))}" for each in found[:_MOST_LISTED]]
         if len(found) > _MOST_LISTED:
             names.append("  ...")
-        raise refusal(folder, f"this folder has {len(found)} programs, so name one:", *names)
+        text = f"this folder has {len(found)} programs, so name one:"
+        raise SeveralPrograms(Message("error", text, str(folder), details=(*names,)), found)
     return found[0], []
 
 
@@ -187,6 +197,7 @@ def assemble(paths: Sequence[Path], options: BuildOptions) -> Assembly:
             strict=options.strict,
             cpu=options.cpu,
             project=options.project,
+            recipes=options.recipes,
             flat=options.flat,
         )
     except AssemblyError as error:
@@ -196,33 +207,46 @@ def assemble(paths: Sequence[Path], options: BuildOptions) -> Assembly:
 def read(named: Path, options: BuildOptions, *, to_call: bool = False) -> Program:
     """A file, or a folder's program. A module with no start is taken only `to_call` parts of it."""
     if not os.path.isdir(named):
-        return _read(named, None, recipe_of(named, options), options, to_call)
+        recipe, options = _with_recipes(named, options)
+        return _read(named, None, recipe, options, to_call)
     options = options._replace(project=named)
     choice = _choice(named, options)
     path, notes = _chosen(named, choice.programs, options)
-    recipe = None if options.modules else choice.recipes.get(path)
-    recipe = recipe or recipe_of(path, options)
+    if recipe := None if options.modules else choice.recipes.get(path):
+        options = options._replace(recipes={path: [recipe]})
+    else:
+        recipe, options = _with_recipes(path, options)
     doubts = [] if recipe else [Diagnostic("warning", text, None) for text in choice.failures[:1]]
     return _after(notes + doubts, lambda: _read(path, named, recipe, options, to_call))
 
 
 def read_source(path: Path, options: BuildOptions) -> Program:
     """A source with its modules, but not the disk that it may be a part of."""
-    recipe = recipe_of(path, options, may_be_disk=False)
-    notes = _note_on(recipe, is_chosen=False)
+    recipe, options = _with_recipes(path, options, may_be_disk=False)
+    notes = _note_on(recipe, options, is_chosen=False)
     return _after(notes, lambda: _assembled(path, None, recipe, options))
 
 
 def recipe_of(path: Path, options: BuildOptions, may_be_disk: bool = True) -> Recipe | None:
+    return _with_recipes(path, options, may_be_disk)[0]
+
+
+def _with_recipes(
+    path: Path, options: BuildOptions, may_be_disk: bool = True
+) -> tuple[Recipe | None, BuildOptions]:
     """A file that is named by itself is built in the plainest way. Naming modules overrules all."""
-    if options.modules or path.suffix.lower() in _PROGRAM_SUFFIXES + _DISK_SUFFIXES:
-        return None
+    if path.suffix.lower() in _PROGRAM_SUFFIXES + _DISK_SUFFIXES:
+        return None, options
     recipes = scripts.recipes_for(path, sources_of(options))
+    if options.modules:  # Nothing is said of the script then, so it must be the source's own.
+        own = [each for each in recipes if options.project or each.folder == path.parent]
+        return None, options._replace(recipes={path: own})
+    options = options._replace(recipes={path: recipes})
     recipes = [each for each in recipes if may_be_disk or not each.is_disk]
     if options.project:
-        return next(iter(recipes), None)
+        return next(iter(recipes), None), options
     same = (each for each in recipes if each.sources == recipes[0].sources)
-    return min(same, key=lambda each: each.has_symbols, default=None)
+    return min(same, key=lambda each: each.has_symbols, default=None), options
 
 
 def _read(
@@ -235,7 +259,7 @@ def _read(
         return Program(path, image, boots, None, folder)
     if options.modules and (whole := read_named_disk(path, options)):
         return whole
-    notes = _note_on(recipe, is_chosen=folder is not None)
+    notes = _note_on(recipe, options, is_chosen=folder is not None)
     if recipe and recipe.is_disk:
         return _after(notes, lambda: _scripted_disk(recipe, options, folder or path))
     return _after(notes, lambda: _from_source(path, folder, recipe, options, to_call))
@@ -264,7 +288,7 @@ def _from_source(
         planner = _planner(_with_options_of(recipe, options))
         disk = planner.around(path, folder)
         return _built(disk, planner.assemble, folder or path) if disk else program
-    if is_misplaced_by_dos(assembly):
+    if _is_misplaced_by_dos(assembly):
         planner = _planner(_with_options_of(recipe, options))
         return _as_a_stage(program, planner, may_boot=not (to_call or options.modules))
     return program
@@ -308,12 +332,13 @@ def _scripted_disk(recipe: Recipe, options: BuildOptions, named: Path) -> Progra
     return read_disk(whole, _with_options_of(recipe, options), named)
 
 
-def _note_on(recipe: Recipe | None, is_chosen: bool) -> Sequence[Diagnostic]:
+def _note_on(recipe: Recipe | None, options: BuildOptions, is_chosen: bool) -> Sequence[Diagnostic]:
     if recipe is None:
         return ()
     from realmode.computer import scripted
 
-    return scripted.note_on(recipe, is_chosen)
+    is_from_above = not options.project and recipe.folder != recipe.main.parent
+    return scripted.note_on(recipe, is_chosen, is_from_above)
 
 
 def _after(notes: Sequence[Diagnostic], build: Callable[[], Program]) -> Program:
@@ -334,6 +359,13 @@ def read_named_disk(first: Path, options: BuildOptions) -> Program | None:
 def read_disk(disk: Disk, options: BuildOptions, named: Path) -> Program:
     """Builds a boot disk. What was `named` is its folder, or else its first source."""
     return _built(disk, partial(_assemble_stage, options), named)
+
+
+def _is_misplaced_by_dos(assembly: Assembly) -> bool:
+    """Whether it would miss its own data at 100h. Some add that to each address by hand."""
+    if assembly.format != "com" or assembly.origin == COM_ORIGIN or not assembly.addresses:
+        return False
+    return all(field.value != field.near[1] for field in assembly.addresses)
 
 
 def _as_a_stage(program: Program, planner: Planner, may_boot: bool) -> Program:
@@ -366,6 +398,7 @@ def _with_own(options: BuildOptions, source: Source) -> BuildOptions:
 
 def _built(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Program:
     from realmode.computer.disk import build
+    from realmode.computer.stage import joined
 
     image, stages, copied = build(disk, assemble, _read_file)
     path, assembly = (stages[0].path, joined(stages)) if stages else (named, None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,6 +33,7 @@ class PromptSession:
         self, dos: Dos, loader: Loader, reporter: Reporter, lab: LabLink, build: BuildOptions
     ) -> None:
         self.first_command = ""  # that it was opened with
+        self.choices: Sequence[Path] = ()  # the programs that it was opened to offer
         self.last: Path | None = None  # what was asked for last, even if it did not build
         self.tail = ""  # its arguments
         self.files: list[Path] = []  # whose saving may change it

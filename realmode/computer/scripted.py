@@ -70,8 +70,8 @@ def generated_files(
     return files
 
 
-def note_on(recipe: Recipe, is_chosen: bool) -> tuple[Diagnostic, ...]:
-    """One line on what was taken, unless that is only the source that the user named."""
+def note_on(recipe: Recipe, is_chosen: bool, is_from_above: bool) -> tuple[Diagnostic, ...]:
+    """One line on what was taken, unless that is only the named source, by its own script."""
     made, skipped = recipe.made, [*recipe.skipped]
     if isinstance(made, Image):
         taken = f"a boot disk of {_some(recipe.sources)}"
@@ -82,13 +82,14 @@ def note_on(recipe: Recipe, is_chosen: bool) -> tuple[Diagnostic, ...]:
         folders = (os.path.relpath(each, recipe.script.parent) for each in made.include_dirs)
         options = [f"-I {each}" for each in folders if each != "."]
         options += [f"-D {name}={value}".removesuffix("=") for name, value in made.defines]
-        if not (is_chosen or options or made.sources[1:] or made.generated):
+        if not (is_chosen or is_from_above or options or made.sources[1:] or made.generated):
             return ()
         taken = _some(made.sources) + (f", for {made.tool.upper()}" if made.tool else "")
         taken += f", with {' '.join(options)}" if options else ""
         if is_chosen and recipe.run and recipe.run.tail:
             taken += f", and the arguments {recipe.run.tail}"
-    text = f"took from {recipe.script.name}: {taken}"
+    script = os.path.relpath(recipe.script, recipe.main.parent)
+    text = f"took from {script if is_from_above else recipe.script.name}: {taken}"
     if skipped:
         more = ", and more" if skipped[_MOST_NAMED:] else ""
         text += f". Not followed: {', '.join(skipped[:_MOST_NAMED])}{more}"

@@ -54,13 +54,6 @@ def _address(item: Span | Symbol) -> int:
     return (item.segment << 4) + item.offset
 
 
-def is_misplaced_by_dos(assembly: Assembly) -> bool:
-    """Whether it would miss its own data at 100h. Some add that to each address by hand."""
-    if assembly.format != "com" or assembly.origin == COM_ORIGIN or not assembly.addresses:
-        return False
-    return all(field.value != field.near[1] for field in assembly.addresses)
-
-
 def joined(stages: Sequence[Stage]) -> Assembly:
     """The sources of a whole disk, as if all of it lay in memory from the boot sector on."""
     spans: list[Span] = []

@@ -10,7 +10,6 @@ from emu.clock import NEVER
 from emu.stops import Stop
 from realmode.computer.computer import Computer
 from realmode.computer.pacer import Pacer
-from realmode.computer.program import candidates
 from realmode.computer.views import Screen
 from realmode.desktop import bar, sheets
 from realmode.desktop.desktop import Desktop
@@ -31,7 +30,7 @@ class Controls:
         self._watch = SourceWatch(())
         self._watched_build = 0
         self._offered: Path | None = None
-        self._choices: list[Path] = []
+        self._choices = [*computer.prompt.choices]
         self._own_keys = bar.own_keys(computer.program)
         computer.on_start.add(self._on_start)
         self._actions: dict[str, Callable[[], None]] = {
@@ -42,10 +41,8 @@ class Controls:
             "speed": self._next_speed,
             "screenshot": self._take_screenshot,
         }
-        build = computer.settings.build
-        if build.project and not (computer.program or computer.prompt.last):
-            self._choices = candidates(build.project, build)
-            desktop.window.set_sheet(sheets.of_programs(build.project, self._choices))
+        if self._choices and (folder := computer.settings.build.project):
+            desktop.window.set_sheet(sheets.of_programs(folder, self._choices))
 
     def _on_start(self) -> None:
         self._own_keys = bar.own_keys(self._computer.program)

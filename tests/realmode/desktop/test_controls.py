@@ -66,6 +66,7 @@ def start(tmp_path, monkeypatch):
         settings = Settings(tmp_path, build=programs.BuildOptions(project=project))
         computer = stack.enter_context(closing(Computer(settings)))
         if code is None:
+            computer.prompt.choices = sorted(project.glob("*.asm")) if project else ()
             computer.prompt.open("PUZZLE")
         else:
             path = write_source(tmp_path / "p.asm", code)
