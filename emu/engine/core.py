@@ -100,6 +100,13 @@ class Core:
         regs = self.load_registers() if stale else self.regs
         return regs.cs, regs.ip
 
+    def code_at(self, address: int) -> bytes:
+        """As many bytes as an instruction can have."""
+        ram, top = self.memory.ram, self.memory.top
+        code = bytes(ram[address : min(top, address + opcodes.LONGEST_INSTRUCTION)])
+        wrapped = max(0, address - top)
+        return code + ram[wrapped : wrapped + opcodes.LONGEST_INSTRUCTION - len(code)]
+
     def store_registers(self) -> None:
         wanted = self.slots.raw
         if wanted[_GENERAL_BYTES:] != self.in_engine[_GENERAL_BYTES:]:

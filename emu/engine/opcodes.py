@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 LONGEST_INSTRUCTION = 15
+WIDE_OPERAND = 0x66
 _LOCK = 0xF0
 PREFIXES = bytes.fromhex("26 2E 36 3E 64 65 66 67 F0 F2 F3")
 _ANY_PREFIXES = b"[%s]*" % re.escape(PREFIXES)
@@ -41,6 +42,12 @@ CONDITIONAL_LOOP = _Pattern(_ANY_PREFIXES + rb"[\xE0\xE1].", re.DOTALL)
 REPEATED_COMPARISON = _Pattern(
     _ANY_PREFIXES + rb"[\xF2\xF3]" + _ANY_PREFIXES + rb"[\xA6\xA7\xAE\xAF]"
 )
+REPEATED_STORE = _Pattern(
+    _ANY_PREFIXES + rb"[\xF2\xF3]" + _ANY_PREFIXES + rb"[\x6C\x6D\xA4\xA5\xAA\xAB]"
+)
+NEAR_CALL = _Pattern(_ANY_PREFIXES + rb"(\xE8|\xFF([\xD0-\xD7]|" + _in_memory(2) + rb"))")
+FAR_CALL = _Pattern(_ANY_PREFIXES + rb"(\x9A|\xFF" + _in_memory(3) + rb")")
+NESTED_ENTER = _Pattern(_ANY_PREFIXES + rb"\xC8..[^\x00\x01]", re.DOTALL)
 ROTATION_THROUGH_CARRY = _Pattern(_ANY_PREFIXES + rb"[\xC0\xC1\xD0-\xD3]" + _in_memory(2, 3))
 # PUSHA, ENTER, far CALL and those of the x87.
 STORES_IN_PARTS = _Pattern(

@@ -1,8 +1,7 @@
 """Undoes the first part of a store that the engine gave up half way, before it is done again.
 
-The engine starts an instruction again when it stores into the block that is running. It writes an
-unaligned word a byte at a time. So if the word begins just before the block, its first byte has
-been written by then, and an instruction such as INC would change that byte twice.
+The engine writes an unaligned word a byte at a time. So if the word begins just before the running
+block, its first byte has been written by then, and an INC would change that byte twice.
 """
 
 from __future__ import annotations
@@ -17,26 +16,28 @@ MOST_BYTES = 3  # of a doubleword
 _REGISTERS = "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"
 _BASES = ("bx", "si"), ("bx", "di"), ("bp", "si"), ("bp", "di"), ("si",), ("di",), ("bp",), ("bx",)
 _SEGMENTS = {0x26: "es", 0x2E: "cs", 0x36: "ss", 0x3E: "ds", 0x64: "fs", 0x65: "gs"}
-_WIDE_OPERAND, _WIDE_ADDRESS = 0x66, 0x67
+_WIDE_ADDRESS = 0x67
 
 
-def first_part(core: Core, code: bytes, block: int, bytes_before: bytes) -> bytes:
-    """The bytes before a `block` as they were before the instruction, if it changes them.
-
-    `bytes_before` are as they were when the block was translated.
-    """
+def changed_word(core: Core, code: bytes) -> range:
+    """The unaligned word or doubleword that an instruction reads and writes back, if any."""
     prefixes, rest = opcodes.split_prefixes(code)
     if not (form := opcodes.CHANGES_A_WORD.match(rest)) or _WIDE_ADDRESS in prefixes:
-        return b""
-    memory, regs = core.memory, core.load_registers()
-    address, immediate = _operand(regs, prefixes, rest[form.end() - 1 :])
-    done, size = block - address, 4 if _WIDE_OPERAND in prefixes else 2
-    if not (0 < done < size and address % size and block < memory.top):
-        return b""
-    stored = int.from_bytes(memory.ram[address:block], "little")
+        return range(0)
+    address, _ = _operand(core.load_registers(), prefixes, rest[form.end() - 1 :])
+    size = 4 if opcodes.WIDE_OPERAND in prefixes else 2
+    return range(address, address + size if address % size else address)
+
+
+def first_part(core: Core, code: bytes, word: range, when_translated: bytes) -> bytes:
+    """The bytes of the `word` that lie before the block, as they were before the instruction."""
+    prefixes, rest = opcodes.split_prefixes(code)
+    done, regs = len(when_translated), core.regs
+    stored = int.from_bytes(core.memory.ram[word.start : word.start + done], "little")
+    _, immediate = _operand(regs, prefixes, rest[1:])
     before = _inverse(regs, rest[0], rest[1] >> 3 & 7, immediate, stored)
     if before is None:
-        return bytes_before[-done:]  # right unless another store has changed them since
+        return when_translated  # right unless another store has changed them since
     return (before % (1 << 8 * done)).to_bytes(done, "little")
 
 

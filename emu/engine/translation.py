@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import ctypes
 
-from emu.engine import opcodes, repeats, split_stores, unicorn
+from emu.engine import opcodes, repeats, unicorn
 from emu.engine.core import Core
 from emu.engine.flag_mends import FlagMends
 from emu.engine.internals import TranslationFilter
+from emu.engine.restarts import Restarts
 from emu.engine.watchers import Watchers
 from emu.engine.weaving.choice import Choice
 from emu.listeners import Listeners
 from emu.memory import GRAPHICS
 
-_HLT = 0xF4
 _NEAR_THE_PLANES = range(GRAPHICS.start - opcodes.LONGEST_INSTRUCTION + 1, GRAPHICS.stop)
-_MAY_START_A_QUIRK = opcodes.PREFIXES + bytes.fromhex("0F C0 C1 D0 D1 D2 D3 E0 E1")
+_MAY_START_A_QUIRK = opcodes.PREFIXES + bytes.fromhex("0F C0 C1 C8 D0 D1 D2 D3 E0 E1")
 # The engine empties a full buffer with a long jump, which must not cross a Python callback.
 _TRANSLATED_COST_LIMIT = unicorn.TRANSLATION_BUFFER // 2
 _BLOCK_COST, _INSTRUCTION_COST = 1024, 768  # generous guesses at host bytes
@@ -34,9 +34,8 @@ class Translations:
         self._watchers = watchers
         self._choice = choice
         self.flag_mends = FlagMends(core, watchers)
-        self._was_translated = False  # the block that was last asked for
+        self._restarts = Restarts(core, watchers)
         self._suspects: list[tuple[int, bytes]] = []  # in the block in hand: address and code
-        self._blocks: dict[int, tuple[int, bytes]] = {}  # by start: the end, and the bytes before
         self._filter = TranslationFilter(core.engine, self._before_instruction)
         core.engine.add_hook(unicorn.ON_TRANSLATION, core.guard(self._on_translation))
 
@@ -45,7 +44,10 @@ class Translations:
         block = pointer.contents
         start, end = block.address, block.address + block.size
         # Asked first, since a listener that sets a watch has the block forgotten.
-        is_restart = block.count == 1 and self._is_restart(start, block.size)
+        if self._choice.woven:
+            is_restart = block.count == 1 and self._choice.woven.was_a_restart
+        else:
+            is_restart = block.count == 1 and self._restarts.is_restart(start, block.size)
         self._core.memory.mark_code(start, block.size)
         self._watchers.watch_segment_end(start, end)
         self.on_new_code.tell(start, end)
@@ -65,7 +67,7 @@ class Translations:
             self._core.end_slice()
             self._core.is_restarting = True
             self.flag_mends.before_restart()
-            self._undo_split_store(start)
+            self._restarts.undo_first_start(start)
             self._core.progress.begun.value -= 1
             self._core.forget_code(start, end)  # so that the next restart shows itself too
             if self._core.is_stuck():
@@ -76,9 +78,8 @@ class Translations:
     def _prepare(self, start: int, end: int) -> None:
         """A block that is no restart."""
         core = self._core
-        self._blocks.pop(start, None)
-        self._blocks[start] = end, bytes(core.memory.ram[start - split_stores.MOST_BYTES : start])
         suspects, self._suspects = self._suspects, []
+        self._restarts.look_at(start, end, suspects)
         self.flag_mends.look_at(start, end, suspects)
         if self._watchers.arm(start, end):
             core.forget_code(start, end)
@@ -86,65 +87,19 @@ class Translations:
         elif core.translated_cost > _TRANSLATED_COST_LIMIT:
             core.forget_all_code()
 
-    def _undo_split_store(self, address: int) -> None:
-        """Look at the last block to be translated that holds the instruction."""
-        core = self._core
-        for start, (end, bytes_before) in reversed(self._blocks.items()):
-            if start <= address < end:
-                bytes_were = split_stores.first_part(
-                    core, self._code_at(address), start, bytes_before
-                )
-                if bytes_were and (self._was_translated if start == address else self._ask(start)):
-                    core.memory.ram[start - len(bytes_were) : start] = bytes_were
-                return
-
-    def _ask(self, start: int) -> bool:
-        """Whether the store has hit that block. If not, it hit an older one that begins sooner."""
-        self._block_at(start)
-        self._core.forget_code(start, start + 1)
-        return self._was_translated
-
-    def _block_at(self, address: int) -> unicorn.CodeBlock:
-        self._was_translated = False
-        return self._core.engine.block_at(address)
-
-    def _is_restart(self, address: int, size: int) -> bool:
-        """Whether a one-instruction block repeats a store that hit the block it stood in.
-
-        Such a block is filed apart from ordinary ones. So put another instruction at its address
-        and ask for the ordinary block: if that is the one in hand, it comes back unchanged.
-        """
-        if self._choice.woven:
-            return self._choice.woven.was_a_restart
-        if address in GRAPHICS and self._core.memory.adapter:
-            return False
-        ram, place = self._core.memory.ram, address % self._core.memory.top
-        decoy = b"\xeb\x00" if size == 1 else bytes((_HLT,))
-        original = ram[place : place + len(decoy)]
-        ram[place : place + len(decoy)] = decoy
-        ordinary = self._block_at(address)
-        ram[place : place + len(decoy)] = original
-        return (ordinary.count, ordinary.size) != (1, size)
-
     def _before_instruction(self, address: int) -> bool:
         """Returns whether to bar it from translation."""
         if self._choice.woven:
             self._choice.woven.before_instruction()
-        memory, self._was_translated = self._core.memory, True
+        memory, self._restarts.was_translated = self._core.memory, True
         if memory.adapter and address in _NEAR_THE_PLANES and address != self.slice_start:
             self.barred.add(address)  # code there is a fault, but only once the program gets there
             return True
         return memory.ram[address % memory.top] in _MAY_START_A_QUIRK and self.would_abort(address)
 
-    def _code_at(self, address: int) -> bytes:
-        ram, top = self._core.memory.ram, self._core.memory.top
-        code = bytes(ram[address : min(top, address + opcodes.LONGEST_INSTRUCTION)])
-        wrapped = max(0, address - top)
-        return code + ram[wrapped : wrapped + opcodes.LONGEST_INSTRUCTION - len(code)]
-
     def would_abort(self, address: int) -> bool:
         """Look at an instruction before its translation, which some would not survive."""
-        code = self._code_at(address)
+        code = self._core.code_at(address)
         self._suspects.append((address, code))
         if opcodes.WRMSR.match(code):
             self.has_written_msr = True

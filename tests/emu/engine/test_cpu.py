@@ -347,6 +347,25 @@ def test_a_word_that_ends_in_its_own_instruction_is_changed_once(finish):
     assert machine.memory.get8(0x10103) == 6
 
 
+@pytest.mark.parametrize("store", ["call done", "rep stosw"])
+def test_a_store_into_the_running_block_by_an_instruction_that_has_also_run_alone(finish, store):
+    machine = finish(
+        "mov sp, 200h / mov di, sp / mov cx, 1 / mov dx, 2 / jmp alone / again: mov sp, spare + 2"
+        f" / mov di, spare / inc cx / spare: nop / nop / alone: {store}"
+        " / done: mov cx, 0 / dec dx / jnz again / hlt"
+    )
+    checks_of_cx = 2 if store == "rep stosw" else 0  # a REP that finds it 0 is counted
+    assert machine.cpu.executed == (5 + 4) + (5 + 4) + 1 + checks_of_cx
+
+
+def test_a_nested_enter_that_ends_in_the_running_block_copies_each_word_once(finish):
+    machine = finish(  # its last word is the new BP, 01F4h, which leaves the HLT as it is
+        "mov sp, 1F6h / mov bp, 1F2h / jmp start / times 0EAh - ($ - $$) nop"
+        " / start: enter 0, 3 / hlt / db 11h / dw 2222h, 3333h"
+    )
+    assert machine.memory.read(0x101EE, 8) == bytes.fromhex("F401 F411 2222 F201")
+
+
 def test_a_store_that_wraps_round_changes_code_that_has_run(finish):
     machine = finish(
         "push 0FFFFh / pop es / mov byte [es:610h], 40h / mov byte [es:611h], 0CBh"  # INC AX, RETF

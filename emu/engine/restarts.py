@@ -1,0 +1,115 @@
+"""Notices an instruction that the engine starts again, and undoes what its first start stored.
+
+That happens when an instruction stores into the block that is running. The engine gives the block
+up, and translates the instruction alone. It would then be counted twice.
+"""
+
+from __future__ import annotations
+
+from emu.engine import opcodes, split_stores
+from emu.engine.core import Core
+from emu.engine.unicorn import CodeBlock
+from emu.engine.watchers import Watchers
+from emu.memory import GRAPHICS, linear
+
+_HLT = b"\xf4"
+_JUMP_TO_NEXT = b"\xeb\x00"
+_STACK_BYTES = 0x10000 + split_stores.MOST_BYTES
+
+
+class Restarts:
+    def __init__(self, core: Core, watchers: Watchers) -> None:
+        self.was_translated = False  # the block that was last asked for
+        self._core = core
+        self._watchers = watchers
+        self._blocks: dict[int, tuple[int, bytes]] = {}  # by start: the end, and the bytes before
+        self._watched_enters: set[int] = set()
+        self._before_enter = -1, 0, b""  # its number, and the stack's address and bytes
+
+    def look_at(self, start: int, end: int, suspects: list[tuple[int, bytes]]) -> None:
+        """An ordinary block has been translated. `suspects` are addresses in it, with code."""
+        core = self._core
+        self._blocks.pop(start, None)
+        self._blocks[start] = end, bytes(core.memory.ram[start - split_stores.MOST_BYTES : start])
+        for address, code in suspects:
+            if address not in self._watched_enters and opcodes.NESTED_ENTER.match(code):
+                self._watched_enters.add(address)
+                self._watchers.mend(address, self._note_stack)
+
+    def _note_stack(self, _address: int, _size: int) -> None:
+        """A nested ENTER copies words, and could copy one that its first start has written."""
+        core = self._core
+        if not core.hidden.is_woven:
+            base = core.load_registers().ss << 4
+            stack = bytes(core.memory.ram[base : base + _STACK_BYTES])
+            self._before_enter = core.executed + core.progress.begun.value, base, stack
+
+    def is_restart(self, address: int, size: int) -> bool:
+        """Whether the block in hand, of one instruction, is one.
+
+        Such a block is filed apart from ordinary ones. So put another instruction at its address
+        and ask for the ordinary block: if that is the one in hand, it comes back unchanged.
+        """
+        memory = self._core.memory
+        if address in GRAPHICS and memory.adapter:
+            return False
+        ram, place = memory.ram, address % memory.top
+        decoy = _JUMP_TO_NEXT if size == 1 else _HLT
+        original = ram[place : place + len(decoy)]
+        ram[place : place + len(decoy)] = decoy
+        ordinary = self._block_at(address)
+        ram[place : place + len(decoy)] = original
+        if (ordinary.count, ordinary.size) != (1, size):
+            return True
+        # A CALL or a REP ends a block, so it may have had an ordinary one to itself already.
+        if address not in self._blocks or not self._core.progress.begun.value:
+            return False
+        start = self._block_hit(address, self._target_of_call_or_rep(address))
+        return start is not None and start < address and self._is_gone(start)
+
+    def _target_of_call_or_rep(self, address: int) -> range:
+        regs = self._core.load_registers()
+        code = self._core.code_at(address)
+        size = 4 if opcodes.WIDE_OPERAND in opcodes.split_prefixes(code)[0] else 2
+        if opcodes.NEAR_CALL.match(code):
+            first = linear(regs.ss, regs.sp - size)
+        elif opcodes.FAR_CALL.match(code):
+            first, size = linear(regs.ss, regs.sp - 2 * size), 2 * size
+        elif (rep := opcodes.REPEATED_STORE.match(code)) and regs.cx:
+            first, size = linear(regs.es, regs.di), size if rep[0][-1] & 1 else 1
+        else:
+            return range(0)
+        return range(first, first + size)
+
+    def undo_first_start(self, address: int) -> None:
+        core, ram = self._core, self._core.memory.ram
+        number, base, stack = self._before_enter
+        if number == core.executed + core.progress.begun.value:
+            ram[base : base + len(stack)] = stack
+        code = core.code_at(address)
+        word = split_stores.changed_word(core, code)
+        start = self._block_hit(address, word)
+        if start is None or not word.start < start < core.memory.top:
+            return
+        bytes_before = self._blocks[start][1][word.start - start :]
+        # If it is still there, the store hit an older block that begins sooner.
+        if self.was_translated if start == address else self._is_gone(start):
+            ram[word.start : start] = split_stores.first_part(core, code, word, bytes_before)
+
+    def _block_hit(self, address: int, target: range) -> int | None:
+        """The start of the newest block that holds the instruction and some of the target."""
+        for start, (end, _) in reversed(self._blocks.items()) if target else ():
+            if start <= address < end and target.start < end and start < target.stop:
+                return start
+        return None
+
+    def _is_gone(self, start: int) -> bool:
+        """Whether the engine has dropped that block. Afterwards it has."""
+        self._block_at(start)
+        self._core.forget_code(start, start + 1)
+        del self._blocks[start]
+        return self.was_translated
+
+    def _block_at(self, address: int) -> CodeBlock:
+        self.was_translated = False
+        return self._core.engine.block_at(address)
