@@ -185,7 +185,9 @@ def _first_to_build(job: _Job, dialects: Sequence[Dialect]) -> tuple[_Built, lis
 
 def _lay_out(job: _Job, dialect: Dialect) -> Layout:
     """A source is read again only if a condition in it used an address that then moved."""
-    if dialect.name == "nasm":
+    if dialect.is_fasm:
+        from asm.fasm.parser import parse
+    elif dialect.name == "nasm":
         from asm.nasm.modules import parse
     else:
         from asm.masm.modules import parse

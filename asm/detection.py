@@ -43,6 +43,7 @@ _NOT_EMU8086_SECOND = _words("struc struct union record typedef textequ group pr
 _AFTER_8086 = _words("eax ebx ecx edx esi edi ebp esp finit fninit fld fild")
 _TEMPLATE_LINES = ("customize this and other start-up templates", "executable file template.")
 _NASM_SECOND = _words("times resb resw resd resq incbin")
+_FASM_RESERVATIONS = _words("rb rw rd")
 _QUOTES = "'\""
 _TAKE_WORDS = _words("push pop call jmp")
 _SIZES = _words("byte word dword")
@@ -65,8 +66,6 @@ def detect(texts: Mapping[Path, Sequence[str]], chosen: str | None, sources: Sou
     evidence = _Evidence()
     for path, lines in texts.items():
         evidence.read(path, lines)
-        if evidence.is_for_fasm:
-            raise refusal(f"{path} is written for FASM, whose macros and formats are not supported")
         if system := evidence.foreign_system():
             raise refusal(f"{path} is written for {system}; only 16-bit DOS programs run here")
     warnings: list[Diagnostic] = []
@@ -77,6 +76,8 @@ def detect(texts: Mapping[Path, Sequence[str]], chosen: str | None, sources: Sou
         return Verdict(dialects, warnings=warnings)
     first = next(iter(texts))
     evidence.read_includes(first, sources)
+    if evidence.is_for_fasm:
+        return Verdict(evidence.likeliest(), warnings=warnings)
     dialects = [*dict.fromkeys(evidence.likeliest() + dialects)]
     if named := tools.assembler_of(first, sources):
         tool, witness = Dialect.named(named[0]), named[1]
@@ -106,9 +107,9 @@ class _Evidence:
         self._hints_at_nasm = False  # by a form that emu8086 takes, but its users seldom write
         self._members: set[str] = set()  # the signs of particular members that were seen
         self._has_segments = False
-        self._in_structure = self.is_for_fasm = False
+        self._in_structure = self.is_for_fasm = self._is_only_nasm = False
         self._for_dos = False
-        self._system = ""
+        self._system = self._last_first = ""
         self._variables: set[str] = set()
         self._bracketed: set[str] = set()
         self._bare: set[str] = set()  # the words of instructions that have no brackets
@@ -152,10 +153,12 @@ class _Evidence:
             self._weigh_directive(first, second, third)
         self._weigh_operands(words)
         self._weigh_system(first, second, words)
+        self._weigh_fasm(first, second, words)
 
     def _weigh_directive(self, first: str, second: str, third: str) -> None:
         if {first, second} & {"struc", "struct", "ends", "endstruc"}:
             self._in_structure = "struc" in first + second
+        self._is_only_nasm |= first[:1] == "%" or first in ("[", "section", "bits", "cpu")
         if second in _NOT_EMU8086_SECOND or (second, third) == ("segment", "use16"):
             self._member("not emu8086")
         if first == "local" and third in (":", "["):
@@ -181,6 +184,17 @@ class _Evidence:
             first in _NASM_FIRST or first[:1] == "%" or second in _NASM_SECOND
         ):
             self._nasm += 3
+
+    def _weigh_fasm(self, first: str, second: str, words: list[str]) -> None:
+        is_format = first == "format" and second in ("binary", "mz")
+        is_macro = "macro" in (first, self._last_first) and "{" in words
+        reserves = first not in MNEMONICS and not _FASM_RESERVATIONS.isdisjoint(words[:-1][:2])
+        is_data = reserves and second not in DATA_DIRECTIVES and second not in ("equ", "=")
+        self.is_for_fasm |= is_format or ((is_macro or is_data) and not self._is_not_fasm())
+        self._last_first = first
+
+    def _is_not_fasm(self) -> bool:
+        return self._is_only_nasm or self._has_segments
 
     def _member(self, name: str) -> None:
         self._members.add(name)
@@ -220,8 +234,6 @@ class _Evidence:
             self._unsized.append(inside)
 
     def _weigh_system(self, first: str, second: str, words: list[str]) -> None:
-        is_format = first == "format" and second in ("binary", "mz", "pe", "elf")
-        self.is_for_fasm |= is_format or (first == "macro" and words[-1] == "{")
         if "org" in (first, second) or (first == "int" and second in _DOS_INTERRUPTS):
             self._for_dos = True
         elif first in (".model", "model"):
@@ -231,6 +243,8 @@ class _Evidence:
             self._system = "32-bit Linux"
         elif first.endswith("include") and any(n in "".join(words) for n in _WINDOWS_INCLUDES):
             self._system = "32-bit Windows"
+        elif first == "format" and second in ("pe", "pe64", "elf", "elf64", "ms", "coff"):
+            self._system, self._for_dos = "Windows or Linux, with FASM", False
         elif first == "syscall" or (second in _REGISTERS_64 and second not in self._variables):
             self._system = "a 64-bit system"
         elif first in ("extern", "global") and second.lstrip("_").split("@")[0] in _LIBRARY_NAMES:
@@ -241,6 +255,13 @@ class _Evidence:
         return self._system if is_sure or not self._for_dos else ""
 
     def likeliest(self) -> list[Dialect]:
+        fasm = [Dialect.named("fasm")]
+        if self.is_for_fasm:
+            return fasm
+        may_be_fasm = self._nasm and not self._is_not_fasm()
+        return self._likeliest_of_others() + (fasm if may_be_fasm else [])
+
+    def _likeliest_of_others(self) -> list[Dialect]:
         if self._nasm > self._family:
             return [Dialect("nasm"), *(self._likely_members() if self._family else ())]
         if self._family:
@@ -274,7 +295,7 @@ class _Evidence:
     def _possible(self) -> list[str]:
         """The assemblers that nothing in the text rules out."""
         members = self._members
-        if self._nasm > self._family:
+        if self.is_for_fasm or self._nasm > self._family:
             return ["nasm"]
         if not self._family:
             return ["emu8086", "nasm"]

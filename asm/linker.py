@@ -101,6 +101,8 @@ def _binary(unit: Unit, statements: list[Statement], report: Report) -> Linked:
             report.error(SourceError("this section starts outside the program"), statement.line)
             report.stop_on_errors()
     statements = [statement for statement in statements if not statement.section.reserved]
+    while statements and statements[-1].is_reserved:
+        statements.pop()
     image = _memory(statements, unit.origin)
     signed = image[_SECTOR - 2 : _SECTOR] == _BOOT_SIGNATURE
     if unit.origin == BOOT_ORIGIN or (signed and unit.origin != COM_ORIGIN):

@@ -171,9 +171,12 @@ class Dialect(NamedTuple):
     strict: bool = False  # what that assembler would refuse is an error
     cpu: int = 0  # the latest processor whose instructions may be used, from 86 to 386; 0 for any
     minds_case: bool = False  # as with TASM's /ml or ML's /Cp
+    is_fasm: bool = False  # which counts as a kind of NASM
 
     @classmethod
     def named(cls, name: str) -> Dialect:
+        if name == "fasm":
+            return cls("nasm", is_fasm=True)
         return cls("masm", version=int(name[4])) if name in ("masm5", "masm6") else cls(name)
 
     @property
@@ -181,6 +184,8 @@ class Dialect(NamedTuple):
         """The assembler's name, for a message."""
         if self.name == "emu8086":
             return self.name
+        if self.is_fasm:
+            return "FASM"
         return self.name.upper() + (f" {self.version}" if self.version else "")
 
     @property

@@ -49,6 +49,7 @@ class Statement:
     is_constant = False  # its bytes depend on no name and no address
     is_settled = False  # so later passes skip it
     type: Type | None = None  # of the elements, if it is data
+    is_reserved = False  # FASM leaves it out of the file, if only such space follows
     is_padding = False  # fills up to an address, and so is no part of the variable above it
 
     def update(self, layout: Layout) -> None:

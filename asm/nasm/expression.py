@@ -81,6 +81,11 @@ UNARY: dict[str, Callable[[Value], Value]] = {
     "!": lambda value: Value(int(not number_of(value))),
     "seg": shared.segment_of,
 }
+# FASM has words for these, and they bind more tightly than a product.
+_FASM_LEVELS = [{"mod": "%%"}, {"and": "&", "or": "|", "xor": "^"}, {"shl": "<<", "shr": ">>>"}]
+_OF_FASM = {key: BINARY[key] for key in "+-*"} | {"/": BINARY["//"]}
+for _level, _words in enumerate(_FASM_LEVELS, _SIGN):
+    _OF_FASM |= {word: (_level, BINARY[symbol][1]) for word, symbol in _words.items()}
 
 
 def expression(module: Module, cursor: Cursor) -> Node:
@@ -127,7 +132,9 @@ def _term(module: Module, cursor: Cursor) -> Node:
     if cursor.key == "[":
         return _address(module, cursor)
     node = expression(module, cursor)
-    return apply(shared.add, node.at, node, _address(module, cursor)) if cursor.key == "[" else node
+    if cursor.key != "[" or module.dialect.is_fasm:  # whose PUSH takes several operands
+        return node
+    return apply(shared.add, node.at, node, _address(module, cursor))
 
 
 def _address(module: Module, cursor: Cursor) -> Node:
@@ -148,7 +155,8 @@ def _address(module: Module, cursor: Cursor) -> Node:
     cursor.expect("]")
 
     def contents(value: Value) -> Value:
-        return value._replace(memory=True, text=None, override=override, marks=frozenset(marks))
+        value = value._replace(type=module.sizes.get(value.name, value.type), text=None)
+        return value._replace(memory=True, override=override, marks=frozenset(marks))
 
     return apply(contents, start, inner)
 
@@ -157,6 +165,7 @@ class _Parser:
     def __init__(self, module: Module, cursor: Cursor) -> None:
         self.module = module
         self.cursor = cursor
+        self.binary = _OF_FASM if module.dialect.is_fasm else BINARY
         self.depth = 0
         self.operators = 0
 
@@ -179,10 +188,10 @@ class _Parser:
         self.operators += 1
         check_complexity(self.depth, self.operators, cursor.at)
         left = self._primary()
-        while cursor.key in BINARY and BINARY[cursor.key][0] >= floor:
+        while cursor.key in self.binary and self.binary[cursor.key][0] >= floor:
             at = cursor.at
-            key = cursor.take()
-            level, function = BINARY[key]
+            key = cursor.take().lower()
+            level, function = self.binary[key]
             left = apply(self._checked(key, function), at, left, self._climb(level + 1))
         self.depth -= 1
         return left
@@ -206,6 +215,8 @@ class _Parser:
             cursor.take()
             self.module.takes_segment |= key == "seg"
             return apply(self._checked(key, UNARY[key]), at, self._climb(_SIGN))
+        if self.module.dialect.is_fasm and cursor.accept("not"):
+            return apply(shared.invert, at, self._climb(_SIGN + len(_FASM_LEVELS)))
         if cursor.accept("("):
             inner = self.conditional()
             cursor.expect(")")

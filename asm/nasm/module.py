@@ -7,7 +7,7 @@ from pathlib import Path
 from asm.errors import SourceError
 from asm.expressions import Constant, Node, Reference
 from asm.layout import Layout
-from asm.model import NEAR, Dialect, Kind, Name, Scope, Section, Segment, Value
+from asm.model import NEAR, Dialect, Kind, Name, Scope, Section, Segment, Type, Value
 from asm.sources import Sources
 from asm.statements import Label, RepeatedLabel, Statement
 from asm.tokens import Line
@@ -42,6 +42,7 @@ class Module:
         self.takes_segment = False  # with SEG or FAR
         self.grouped: list[tuple[Segment, str, Line]] = []  # GROUP may name later segments
         self.last_label = ""
+        self.sizes: dict[Name | None, Type] = {}  # FASM remembers those of variables
         self.frame = shared.setdefault("", Segment("the program", combine="group"))
         self.sections: dict[str, Section] = {}
         self.follows: dict[str, str] = {}

@@ -30,16 +30,16 @@ _PROCESSORS = {"8086": 86, "pentium": 586} | {f"{n}86": n * 100 + 86 for n in ra
 
 def line(module: Module, cursor: Cursor) -> None:
     if cursor.accept("["):
-        if cursor.key not in _DIRECTIVES or cursor.words[-1] != "]":
+        if cursor.key not in DIRECTIVES or cursor.words[-1] != "]":
             raise cursor.expected("a directive between [ and ]")
         cursor.keys[len(cursor.words) - 1] = ""
         cursor.words.pop()
     elif _starts_with_name(cursor) and _label(module, cursor):
         return
-    if cursor.key in _DIRECTIVES:
-        _DIRECTIVES[cursor.take().lower()](module, cursor)
+    if cursor.key in DIRECTIVES:
+        DIRECTIVES[cursor.take().lower()](module, cursor)
     elif cursor.key:
-        module.emit(_statement(module, cursor))
+        module.emit(statement(module, cursor))
     cursor.finish()
 
 
@@ -87,11 +87,13 @@ def _unknown(cursor: Cursor) -> SourceError:
     return SourceError(f"'{word}' is not an instruction, a directive or a macro{advice}", at)
 
 
-def _statement(module: Module, cursor: Cursor) -> Statement:
+def statement(module: Module, cursor: Cursor) -> Statement:
     if not cursor.accept("times"):
         return _body(module, cursor)
     uses_address = "$" in cursor.keys
-    repeat = Repeat(_count(module, expression(module, cursor)), _body(module, cursor))
+    count = _count(module, expression(module, cursor))
+    cursor.accept(":")  # FASM's
+    repeat = Repeat(count, _body(module, cursor))
     repeat.is_padding = uses_address
     return repeat
 
@@ -118,7 +120,7 @@ def _body(module: Module, cursor: Cursor) -> Statement:
             type, [Duplicate(expression(module, cursor), [bytes(type.size)])], module.dialect
         )
     if cursor.accept("incbin"):
-        return Data(BYTE, [_file_bytes(module, cursor)], module.dialect)
+        return Data(BYTE, [file_bytes(module, cursor, ",")], module.dialect)
     return _instruction(module, cursor)
 
 
@@ -143,14 +145,14 @@ def _element(module: Module, cursor: Cursor) -> Node:
     return Constant(Value()) if cursor.accept("?") else expression(module, cursor)
 
 
-def _file_bytes(module: Module, cursor: Cursor) -> bytes:
+def file_bytes(module: Module, cursor: Cursor, before_offset: str) -> bytes:
     if not is_string(cursor.key):
         raise cursor.expected("the name of a file, in quotes")
     at = cursor.at
     path = module.sources.require(cursor.take()[1:-1], module.line, at)
     data = module.sources.read_bytes(path)
     module.layout.unit.binary_includes.append(str(path))
-    if cursor.accept(","):
+    if cursor.accept(before_offset):
         data = data[number(module, cursor) :]
     return data[: number(module, cursor)] if cursor.accept(",") else data
 
@@ -163,7 +165,7 @@ def _instruction(module: Module, cursor: Cursor) -> Instruction:
             prefixes.append(_PREFIXES[key])
     if not cursor.key and prefixes:
         return Instruction("", [], module.mode, prefixes)
-    if cursor.key not in _MNEMONICS:
+    if cursor.key not in (forms.MNEMONICS if module.dialect.is_fasm else _MNEMONICS):
         raise _unknown(cursor)
     mnemonic = cursor.take().lower()
     operands = []
@@ -268,7 +270,7 @@ def _at(module: Module, cursor: Cursor) -> None:
     field = cursor.name("a field")
     _pad_instance(module, f"{'{}' * field.startswith('.')}{field} - {{}}")
     if cursor.accept(",") and cursor.key:
-        module.emit(_statement(module, cursor))
+        module.emit(statement(module, cursor))
 
 
 def _iend(module: Module, cursor: Cursor) -> None:
@@ -316,7 +318,7 @@ def _group(module: Module, cursor: Cursor) -> None:
         module.grouped.append((group, cursor.name("a segment"), module.line))
 
 
-_DIRECTIVES: dict[str, Callable[[Module, Cursor], object]] = {
+DIRECTIVES: dict[str, Callable[[Module, Cursor], object]] = {
     "org": _org,
     "bits": lambda module, cursor: _bits(module, number(module, cursor)),
     "use16": lambda module, cursor: _bits(module, 16),
@@ -338,5 +340,5 @@ _DIRECTIVES: dict[str, Callable[[Module, Cursor], object]] = {
     **dict.fromkeys(("map", "list", "warning", "uppercase"), lambda module, cursor: cursor.rest()),
 }
 KEYWORDS = _MNEMONICS.union(
-    _PREFIXES, DATA_DIRECTIVES, _RESERVATIONS, _DIRECTIVES, ("times", "incbin", "equ")
+    _PREFIXES, DATA_DIRECTIVES, _RESERVATIONS, DIRECTIVES, ("times", "incbin", "equ")
 )

@@ -153,10 +153,9 @@ def _may_be_short(instruction: Instruction, target: Value, layout: Layout) -> bo
     if instruction.mnemonic not in LOOPS:
         if "near" in target.marks or "strict" in target.marks:
             return False
-        is_sized = target.type is WORD
-        if instruction.mode.dialect.name == "nasm" and (
-            is_sized or target.section is not layout.section
-        ):
+        dialect = instruction.mode.dialect
+        is_apart = target.section is not layout.section and not dialect.is_fasm
+        if dialect.name == "nasm" and (is_apart or target.type is WORD):
             return False
     was_short = instruction.size <= len(instruction.prefixes) + 2
     return layout.passes <= (2 * _PATIENCE if was_short else _PATIENCE)
@@ -194,7 +193,7 @@ def _far(instruction: Instruction, target: Value, layout: Layout) -> bytes:
         paragraph = number_of(selector)
     else:
         raise SourceError("a far jump or call needs a label, or segment:offset", at)
-    bits = 32 if target.type is DWORD else mode.bits
+    bits = 32 if target.type is DWORD and not mode.dialect.is_fasm else mode.bits
     data = (bytes([OPERAND_SIZE]) if bits != mode.bits else b"") + _FAR[instruction.mnemonic]
     data += fit(target.number, bits // 8, mode.dialect, layout, at)
     if segment and segment.combine != "at":

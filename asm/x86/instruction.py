@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from asm.errors import SourceError
 from asm.expressions import Constant, Node, counted_from
-from asm.model import Dialect, Segment, size_name
+from asm.model import Dialect, Segment, Value, size_name
 from asm.statements import OffsetField, Statement, fit, offset_fields
 from asm.x86 import branches
 from asm.x86.forms import ADDRESS_SIZE, BRANCHES, PREFIXES, SEGMENT_PREFIXES, SYNONYMS
@@ -184,7 +184,8 @@ class Encoding:
         if memory.value.override and memory.value.section and self.mnemonic != "lea":
             self._count_from_override(memory)
         register = memory.value.override or self._assumed_register(memory)
-        if register and (self.nasm or register != memory.default_segment):
+        is_kept = self.nasm and not self.mode.dialect.is_fasm
+        if register and (is_kept or register != memory.default_segment):
             self.prefixes.append(SEGMENT_PREFIXES[register])
 
     def _count_from_override(self, memory: MemoryOperand) -> None:
@@ -253,7 +254,7 @@ class Encoding:
             return data
         if "byte" in value.marks:
             return fit(value.number, 1, self.mode.dialect, self.layout, memory.at)
-        if value.section or "word" in value.marks or "dword" in value.marks:
+        if self._is_relocatable(value) or "word" in value.marks or "dword" in value.marks:
             return data
         # The encoding that [BP] would have without a displacement means a direct address.
         if not any(data) and (memory.base, memory.index) != ("bp", "") and memory.base != "ebp":
@@ -276,10 +277,15 @@ class Encoding:
                 if not _is_signed_byte(data):
                     self.layout.warn(f"{number} does not fit in a signed byte", operand.at)
                 return data[:1]
-            keeps_size = value.section or value.paragraph or "strict" in value.marks
+            keeps_size = self._is_relocatable(value) or "strict" in value.marks
+            keeps_size |= self.mode.dialect.is_fasm and operand.size > 1
             if not keeps_size and _is_signed_byte(data):
                 return data[:1]
         return data
+
+    def _is_relocatable(self, value: Value) -> bool:
+        """To FASM an offset is a number like any other."""
+        return bool(value.paragraph or (value.section and not self.mode.dialect.is_fasm))
 
 
 def _is_signed_byte(data: bytes) -> bool:

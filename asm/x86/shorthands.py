@@ -183,10 +183,11 @@ def _indirect_branch(code: Encoding) -> None:
     if not isinstance(target, MemoryOperand):
         return
     native = code.mode.bits // 8
-    far_size = not code.nasm and target.size > native
+    goes_by_size = not code.nasm or (code.mode.dialect.is_fasm and "near" not in target.value.marks)
+    far_size = goes_by_size and target.size > native
     if target.value.type is FAR or "far" in target.value.marks or far_size:
         code.mnemonic = f"l{code.mnemonic}"
-        if target.size == (4 if code.nasm else 6) and native == 2:
+        if target.size == (6 if goes_by_size else 4) and native == 2:
             code.prefixes.append(OPERAND_SIZE)
     elif not target.size:
         target.resize(native)

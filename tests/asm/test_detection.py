@@ -133,6 +133,13 @@ def test_lea_of_a_bare_name_keeps_a_pointer_from_speaking_for_nasm():
     assert build(f"{POINTER} / lea si, arr").dialect == "emu8086"
 
 
-def test_a_source_for_fasm_is_named_as_such():
-    with pytest.raises(AssemblyError, match="written for FASM"):
-        build("format binary / use16 / macro twice x { / db x, x / }")
+@pytest.mark.parametrize(
+    "sign", ["format binary", "macro m / { / }", "macro m x { db x }", "room rb 9", "use16"]
+)
+def test_a_source_for_fasm_is_told_by_its_own_words(sign):
+    assert build(f"org 100h / n = 2 + 1 shl 1 / db n / {sign}").image == b"\4"
+
+
+def test_fasm_for_another_system_is_named_as_such():
+    with pytest.raises(AssemblyError, match="Windows or Linux, with FASM"):
+        build("format PE GUI / ret")

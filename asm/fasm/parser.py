@@ -1,0 +1,152 @@
+"""Turns the preprocessor's lines into statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from asm.errors import SourceError, refusal
+from asm.expressions import Here, Node, apply
+from asm.fasm.preprocessor import Preprocessor
+from asm.layout import Layout
+from asm.model import BYTE, DATA_DIRECTIVES, Dialect, Name, Section, Type, Value
+from asm.nasm import parser as nasm
+from asm.nasm.expression import expression, number, operand
+from asm.nasm.module import Module
+from asm.sources import Sources
+from asm.statements import Data, Duplicate, Equate
+from asm.tokens import Cursor, is_string
+from asm.x86.instruction import Instruction
+
+_RESERVATIONS = {f"r{word[1]}": type for word, type in DATA_DIRECTIVES.items()}
+_DATA = DATA_DIRECTIVES | _RESERVATIONS | {"file": BYTE}
+
+
+class _Module(Module):
+    nameless_labels = 0
+    entry, stack = "", 4096  # of an EXE
+
+
+def parse(
+    paths: Sequence[Path],
+    dialect: Dialect,
+    sources: Sources,
+    defines: Mapping[str, str],
+    layout: Layout,
+) -> None:
+    if paths[1:]:
+        raise refusal("FASM builds one source: have the first one include the others")
+    unit, preprocessor = layout.unit, Preprocessor(sources, layout.report)
+    preprocessor.texts |= {name: text.split() for name, text in defines.items()}
+    lines = [*preprocessor.include(paths[0])]
+    unit.format = "exe" if any(each.keys[:2] == ["format", "mz"] for each in lines) else "binary"
+    module = _Module(paths[0], dialect, sources, layout, {})
+    for written in lines:
+        module.line = written.line
+        try:
+            _line(module, _respelt(module, written))
+        except SourceError as problem:
+            layout.report.error(problem, module.line)
+    if unit.format == "exe":
+        unit.entry = module.scope.find(module.entry)
+        module.section = module.named_section("stack")
+        module.section.segment.combine, module.section.reserved = "stack", True
+        module.emit(Data(BYTE, [bytes(module.stack)], dialect))
+
+
+def _respelt(module: _Module, written: Cursor) -> Cursor:
+    """With its numbers, strings and nameless labels as NASM's parser takes them."""
+    module.nameless_labels += written.key == "@@"
+    last, following = (f"..@{module.nameless_labels + ahead}" for ahead in (0, 1))
+    special = {"@@": last, "@b": last, "@r": last, "@f": following, "tbyte": "tword"}
+    words: list[str] = []
+    for word in written.words:
+        if word.lower() in ("ptr", "%", "#", "`"):
+            raise SourceError(f"FASM's {word.upper()} is not supported", len(words))
+        if is_string(word):
+            word = word[0] + word[1:-1].replace(word[0] * 2, word[0]) + word[0]
+        words.append(special.get(word.lower(), re.sub(r"(?i)^\$(?=[\da-f]+$)", "0x", word)))
+    return Cursor(written.line, words)
+
+
+def _line(module: _Module, cursor: Cursor) -> None:
+    if cursor.peek() == ":" or cursor.peek() in _DATA:
+        module.label(word := cursor.name("a label"), 0)
+        if not cursor.accept(":"):
+            module.sizes[module.scope.names[module.qualified(word)]] = _DATA[cursor.key]
+    if cursor.peek() == "=":
+        _assign(module, cursor)
+    elif type := _RESERVATIONS.get(cursor.key):
+        cursor.take()
+        _reserve(module, type, expression(module, cursor), bytes(type.size))
+    elif cursor.key in _DIRECTIVES:
+        _DIRECTIVES[cursor.take().lower()](module, cursor)
+    elif cursor.key in ("push", "pop"):
+        mnemonic = cursor.take().lower()
+        while cursor.key:
+            module.emit(Instruction(mnemonic, [operand(module, cursor)], module.mode))
+    elif cursor.key:
+        module.emit(statement := nasm.statement(module, cursor))
+        statement.is_reserved = "?" in cursor.keys
+    cursor.finish()
+
+
+def _assign(module: Module, cursor: Cursor) -> None:
+    word, _ = cursor.name(), cursor.take()
+    node = apply(lambda value: value._replace(text=None), cursor.at, expression(module, cursor))
+    known = module.scope.names.get(module.qualified(word))
+    name = known if known and known.redefinable else module.define(word, "constant", 0)
+    name.redefinable = True
+    module.emit(Equate(name, node))
+
+
+def _reserve(module: Module, type: Type, times: Node, fill: bytes) -> None:
+    module.emit(space := Data(type, [Duplicate(times, [fill])], module.dialect))
+    space.is_reserved, space.is_padding = True, any(fill)
+
+
+def _align(module: Module, cursor: Cursor) -> None:
+    boundary = max(number(module, cursor), 1)
+    _reserve(module, BYTE, apply(lambda here: Value(-here.number % boundary), 0, Here(0)), b"\x90")
+
+
+def _org(module: Module, cursor: Cursor) -> None:
+    """It gives the bytes that follow their addresses, but does not move them in the file."""
+    origin, unit = number(module, cursor), module.layout.unit
+    if unit.format == "binary" and not any(each.size for each in unit.statements):
+        unit.origin = module.sections[".text"].start = origin
+    module.section = Section(module.section.segment, alignment=1)
+    module.section.virtual_start = module.section.base = origin
+
+
+def _segment(module: Module, cursor: Cursor) -> None:
+    module.section = module.named_section(cursor.name())
+    module.mode = module.mode._replace(bits=32 if cursor.rest().lower() == "use32" else 16)
+
+
+def _entry(module: _Module, cursor: Cursor) -> None:
+    cursor.name("a segment")
+    cursor.expect(":")
+    module.entry = cursor.words[cursor.at] if cursor.key else ""
+    module.emit(Equate(Name("", "constant", None), expression(module, cursor)))  # It must exist.
+
+
+def _stack(module: _Module, cursor: Cursor) -> None:
+    module.stack = number(module, cursor) & 0xFFFF
+
+
+def _file(module: Module, cursor: Cursor) -> None:
+    module.emit(Data(BYTE, [nasm.file_bytes(module, cursor, ":")], module.dialect))
+
+
+_DIRECTIVES: dict[str, Callable[[_Module, Cursor], object]] = {
+    "org": _org,
+    "align": _align,
+    "file": _file,
+    "segment": _segment,
+    "entry": _entry,
+    "stack": _stack,
+    **{name: nasm.DIRECTIVES[name] for name in ("use16", "use32")},
+    **dict.fromkeys(("format", "display", "heap"), lambda module, cursor: cursor.rest()),
+}
