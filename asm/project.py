@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from asm import scripts
 from asm.errors import FatalError
-from asm.sources import Sources, canonical, long_name
+from asm.sources import Sources, canonical
 from asm.synopsis import Synopsis
 
 if TYPE_CHECKING:
     from asm.scripts.recipes import Recipe
 
 MAX_SOURCES = 256  # that are looked at in one folder
-_MOST_WEIGHED = 20  # programs, for which is the largest
+_ASIDE = (
+    r"test\w*|\w+test|pruebas?|e(xa|xe|je)mpl\w+|samples?|template|old\w*|backups?|bak|copy|c[oó]pia|"
+    r"te?mp|drafts?|experiments?|unused|tools?"
+)
 _OBJECTS = (".obj", ".lib")
 
 
@@ -51,59 +54,33 @@ def programs_in(folder: Path, sources: Sources) -> Choice:
     return Choice(sorted([*by_main, *unscripted]), by_main, failures)
 
 
-def authors_choice(
-    programs: Sequence[Path], folder: Path, sources: Sources
-) -> tuple[Path, str] | None:
-    """The one of several programs that its author points to, and how."""
-    if not (programs := [p for p in programs if not re.search(scripts.TEST_NAME, p.stem)]):
-        return None
-    readmes = sources.files_in(folder, ("",), r"(?i)readme(\.\w+)?")
-    text = "\n".join(line for each in readmes for line in sources.peek(each)).lower()
-    names = {*re.findall(r"(?<![\w-])([\w-]+)\.(?:asm|exe|com)\b", text)}
-    names.update(re.findall(r"\b(?:[mnt]asm|t?link)(?: +/\w+)* +([\w-]+)", text))
-    named = [path for path in programs if path.stem.lower() in names]
-    if len(named) == 1:
-        return named[0], f"{readmes[0].name} names no other"
-    folders = {path.parent for path in programs}
-    mains = [path for path in programs if path.stem.lower() == "main"]
-    if len(folders) == len(mains) == 1:
-        return mains[0], "its name says so"
-    built = (file for each in folders for file in sources.files_in(each, (".com", ".exe")))
-    stems = {
-        (file.parent, long_name(file.stem, (p.stem for p in programs)).lower()) for file in built
-    }
-    left = [path for path in named or programs if (path.parent, path.stem.lower()) in stems]
-    if len(left) == 1:
-        return left[0], "no other has been built there"
-    parts = {path: _parts_of(path, sources) for path in programs[:_MOST_WEIGHED]}
-    sizes = {path: sum(len(sources.peek(each)) for each in parts[path]) for path in parts}
-    largest = max(sizes, key=sizes.__getitem__)
-    is_most = 2 * sizes[largest] > sum(sizes.values()) and len(parts) == len(programs)
-    others = (len(parts[path]) for path in parts if path != largest)
-    if is_most and len(parts[largest]) > 2 * max(others, default=1):
-        return largest, "most of the code is its own"
-    return None
+def words_in(name: str) -> list[str]:
+    """In lower case: oldGame_2 has old, game and 2."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _parts_of(main: Path, sources: Sources) -> set[Path]:
-    """Its source, what that includes, and the modules that it needs itself."""
-    synopsis = Synopsis(main, sources)
-    owners = modules_defining(synopsis.needs, [main], sources) if synopsis.needs else {}
-    return {main, *synopsis.includes.values(), *(paths[0] for paths in owners.values() if paths)}
+def is_aside(path: Path, folder: Path) -> bool:
+    """Whether it, or a folder that it is in, is named like a test, an example or an old copy."""
+    name = str(path.relative_to(folder).with_suffix(""))
+    return any(re.fullmatch(_ASIDE, word) for word in words_in(name))
 
 
 def _whole_sources(folder: Path, sources: Sources) -> list[Path]:
     """The sources that could be the folder's program, from the highest level that has any.
 
-    If nothing is a whole program, they are the sources that no other one uses.
+    Several tests and the like do not end the search. If nothing is a whole program, they are the
+    sources that no other one uses.
     """
     synopses: list[Synopsis] = []
+    aside: list[Path] = []
     for level in sources.levels(folder):
         synopses += [synopsis for each in level for synopsis in _synopses_in(each, sources)]
         whole = [each for each in _not_included(synopses) if _is_program(each)]
-        if whole:
-            return _not_needed(whole)
-    return _not_needed([each for each in _not_included(synopses) if each.text])
+        found = _not_needed(whole)
+        if len(found) == 1 or not all(is_aside(path, folder) for path in found):
+            return found
+        aside = aside or found
+    return aside or _not_needed([each for each in _not_included(synopses) if each.text])
 
 
 def programs_using(path: Path, sources: Sources) -> list[Path]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from asm import limits
+from asm import limits, scanner
 from asm.decoding import CODE_PAGE, decode, encoding_of
 from asm.errors import FatalError, refusal
 from asm.tokens import Line
@@ -44,6 +44,7 @@ class Sources:
         self.in_code_pages: set[str] = set()  # those that are neither ASCII nor Unicode
         self.recipes = recipes or {}  # of the sources whose scripts have been read already
         self._peeked: dict[str, list[str]] = {}
+        self._statements: dict[Path, list[str]] = {}
         self._unsaved = {canonical(path): data for path, data in (unsaved or {}).items()}
         self._include_dirs = list(include_dirs)
         self._roots = [*map(canonical, [*confine_to, *include_dirs])] if confine_to else []
@@ -93,6 +94,12 @@ class Sources:
             is_fit = 0 < len(data) <= _LARGEST_PEEKED
             self._peeked[str(path)] = (self._decode(path, data) or []) if is_fit else []
         return self.texts.get(str(path)) or self._peeked[str(path)]
+
+    def statements(self, path: Path) -> list[str]:
+        """What `peek` gives, up to END and without comments."""
+        if path not in self._statements:
+            self._statements[path] = [*scanner.statements(self.peek(path))]
+        return self._statements[path]
 
     def _decode(self, path: Path, data: bytes) -> list[str] | None:
         if encoding_of(data) == CODE_PAGE:

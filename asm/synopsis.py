@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from asm.scanner import END, NAME, included_names, statements
+from asm.scanner import END, NAME, included_names
 from asm.sources import Sources, canonical
 
 _START = r"^(?:\.startup|startupcode|\.\.start|#make_|\[?org +(?:0x)?0*(?:100|256|7c00))"
@@ -22,7 +22,7 @@ class Synopsis:
     def __init__(self, path: Path, sources: Sources) -> None:
         self.path = path
         self.includes: dict[Path, Path] = {}  # by their canonical paths
-        own_name, code = canonical(path), [*statements(sources.peek(path))]
+        own_name, code = canonical(path), [*sources.statements(path)]
         waiting = [(path, included_names(code))]
         while waiting and len(self.includes) < _MOST_INCLUDES:
             file, names = waiting.pop()
@@ -31,7 +31,7 @@ class Synopsis:
                 found = next(filter(None, places), None)
                 if found and (true_name := canonical(found)) not in (*self.includes, own_name):
                     self.includes[true_name] = found
-                    more = [*statements(sources.peek(found))]
+                    more = sources.statements(found)
                     code += more
                     waiting.append((found, included_names(more)))
         self.text = "\n".join(" ".join(each.split()) for each in code).lower()

@@ -22,7 +22,7 @@ MAX_SCRIPTS = 64
 TEST_NAME = r"(?i)(?:^|[\W_])tests?(?:[\W_\d]|$)"
 _LEVELS_UP = 3
 _FOLDERS_OF_SCRIPTS = "build", "scripts", "tools"
-_NAME = r"(?i)(gnu)?makefile(\.\w+)?|.*\.(mak|mk|bat|cmd|sh|conf)|build|compile|make|run"
+_NAME = r"(?i)(gnu)?makefile(\.\w+)?|.*\.(mak|mk|bat|cmd|sh|bash|conf)|build|compile|make|run|go"
 _RELEVANT = r"(?i)asm|\bml\b|link|\.obj|dosbox|qemu|autoexec|make"
 
 

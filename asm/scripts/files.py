@@ -15,7 +15,7 @@ from pathlib import Path
 from asm.scripts.model import UNKNOWN, Image, Made, Missing, Part
 from asm.sources import Sources, long_name
 
-ROOT = "/(project)"
+ROOT = "/__project__"  # one plain word to a shell
 _DRIVE = re.compile(r"[A-Za-z]:")
 
 

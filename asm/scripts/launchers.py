@@ -80,6 +80,7 @@ def _wrapper(reading: Reading, command: Command) -> Made:
 def _make(reading: Reading, command: Command) -> None:
     files = reading.files
     words = [re.sub(r"(?i)^/([a-z]+)$", r"-\1", word) for word in command.words]
+    words = [re.sub("^--directory=?", "-C", word) for word in words]
     options, names = operands(command._replace(words=words), "CfF")
     folder = files.path(command.folder, options.get("C", "."))
     given = options.get("f") or options.get("F")

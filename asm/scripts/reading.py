@@ -38,7 +38,7 @@ _TOOLS: dict[str, Tool] = building.TOOLS | copying.TOOLS | launchers.TOOLS | tex
 # These change nothing that a program is made from. Libraries are left to the search for modules.
 _HARMLESS = re.compile(
     r"[:\[]|cls|clear|pause|sleep|timeout|title|color|rem|set|setlocal|endlocal|path|exit|true|"
-    r"false|read|choice|chcp|keyb|ver|config|cycles|mixer|rescan|mode|prompt|break|trap|shopt|"
+    r"false|read|choice|chcp|keyb|ver|config|cycles.*|mixer|rescan|mode|prompt|break|trap|shopt|"
     r"unset|tput|which|where|command|hash|whoami|id|date|dir|mdir|minfo|tree|du|df|file|"
     r"xxd|hexdump|hd|od|ndisasm|objdump|more|less|grep|chmod|chown|sync|touch|rmdir|rd|attrib|"
     r"mkisofs|genisoimage|xorriso|zip|7z|tar|git|apt|apt-get|brew|kill|killall|pkill|taskkill|"
@@ -152,10 +152,11 @@ class Reading:
         if not command.words:
             return b""
         name = posixpath.basename(command.words[0].replace("\\", "/")).lower()
+        name = name.rpartition(UNKNOWN)[2] or name  # after a folder that the user is asked for
         name = re.sub(r"\.(exe|com)$|(?<=^qemu)-system.*|(?<=^dosbox)[-_].*", "", name)
         if tool := _TOOLS.get(name):
             with self.deeper():
-                return tool(self, command) or b""
+                return tool(self, command._replace(words=[name, *command.words[1:]])) or b""
         if _HARMLESS.fullmatch(name):
             return self.unknown(command, is_harmless=True)
         return b"" if self.start(command) else self.unknown(command)

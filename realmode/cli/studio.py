@@ -6,6 +6,7 @@ Words after -- are the program's own arguments.
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from asm.sources import canonical
 from realmode.cli import options as shared
@@ -29,14 +30,16 @@ def execute(options: argparse.Namespace) -> int:
     files = [programs.find(name) for name in options.files]
     project = next((canonical(path) for path in files if path.is_dir()), None)
     build = shared.build_options(options)._replace(project=project)
-    found = [programs.candidates(path, build) if path.is_dir() else [path] for path in files]
-    for path, each in zip(files, found, strict=True):
-        if not each:
-            programs.program_in(path, build)  # which says so
+    clear: list[Path] = []
+    offered: list[Path] = []
+    for path in files:
+        try:
+            clear.append(programs.program_in(path, build))
+        except programs.SeveralPrograms as several:
+            offered += several.programs
 
     def launch() -> Launch:
         settings = shared.settings(options, live=True)._replace(build=build)
         return shared.launch(options, None, settings)
 
-    clear = [each[0] for each in found if len(each) == 1]
-    return app.run(clear, launch, [path for each in found if each[1:] for path in each])
+    return app.run(clear, launch, offered)

@@ -109,6 +109,7 @@ class Planner:
             for each in self._not_included(folder, below)
             if _is_boot_sector(each) and _loads_stages(each)
         ]
+        found = [each for each in found if each.path in stages] or found
         found = [each for each in found if "boot" in each.path.stem.lower()] or found
         found = [each for each in found if _AT_BOOT_ORIGIN.search(each.text)] or found
         return found[0].path if len(found) == 1 else None

@@ -28,7 +28,7 @@ LARGEST_IMAGE = 4 << 20
 
 _PROGRAM_SUFFIXES = (".com", ".exe")
 _DISK_SUFFIXES = (".img", ".ima", ".flp", ".bin")
-_MOST_LISTED = 20
+_MOST_LISTED, _MOST_NAMED = 20, 4
 _BOOT_SIGNATURE = b"\x55\xaa"
 
 
@@ -145,15 +145,18 @@ def program_in(path: Path, options: BuildOptions) -> Path:
 def _chosen(
     folder: Path, found: list[Path], options: BuildOptions
 ) -> tuple[Path, list[Diagnostic]]:
-    from asm import project
+    from asm.favourite import favourite
 
     if not found:
         raise refusal(folder, "this folder has no .asm, .com or .exe file to run")
     if len(found) > 1:
-        if favourite := project.authors_choice(found, folder, sources_of(options)):
-            path, reason = favourite
-            text = f"of this folder's {len(found)} programs, took {path.name}: {reason}"
-            return path, [Diagnostic("note", text, None)]
+        if best := favourite(found, folder, sources_of(options)):
+            path, *others = (
+                each.relative_to(folder) for each in dict.fromkeys([best.path, *found])
+            )
+            some = ", ".join(map(str, others[:_MOST_NAMED])) + ", ..." * (len(others) > _MOST_NAMED)
+            text = f"of this folder's {len(found)} programs, took {path}: {best.reason}"
+            return best.path, [Diagnostic("note", f"{text}. To run another, name it: {some}", None)]
         names = [f"  {printable(str(each))}" for each in found[:_MOST_LISTED]]
         if len(found) > _MOST_LISTED:
             names.append("  ...")
@@ -274,7 +277,7 @@ def _from_source(
         is_about_lines = any(each.location for each in error.messages)
         if (
             is_about_lines
-            and not to_call
+            and not (to_call or (recipe and recipe.linked[1:]))
             and (reason := missing_start([path], options, builds=False))
         ):
             raise refusal(path, reason) from None
@@ -302,7 +305,7 @@ def _assembled(
     if recipe and (made := {str(each) for each in recipe.generated}):
         made -= {span.location.file for span in assembly.spans}  # They are on no disk to look at.
         assembly = assembly._replace(sources=(*(s for s in assembly.sources if s[0] not in made),))
-    reason = "" if assembly.is_whole else missing_start(paths, options)
+    reason = "" if assembly.is_whole or paths[1:] else missing_start(paths, options)
     program = Program(path, assembly.image, assembly.format == "boot", assembly, folder, reason)
     if recipe and options.project:
         return program._replace(home=recipe.home, tail=recipe.run.tail if recipe.run else "")

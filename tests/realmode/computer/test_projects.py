@@ -18,6 +18,10 @@ def whole(*lines, head=""):
     return f".model small / .stack / {head} / .code / s: {' / '.join(lines)} / .exit 0 / end s"
 
 
+def code(count, first=0):
+    return " / ".join(f"mov bx, {number}" for number in range(first, first + count))
+
+
 def module(name, letter, head="", tail="end", then="ret"):
     body = f"{name} proc / mov dl, '{letter}' / mov ah, 2 / int 21h / {then} / {name} endp"
     return f".model small / public {name} / {head} / .code / {body} / {tail}"
@@ -324,6 +328,7 @@ def test_a_script_gives_the_program_its_folder_and_arguments(project):
         ("all: / \tnasm a.asm / \tnasm b.asm", ["a", "b"]),
         ("all: / \tnasm a.asm / \tnasm b.asm -o b.com / run: / \tdosbox b.com", ["b"]),
         ("all: / \tnasm a_test.asm / \tnasm b.asm", ["b"]),
+        ("all: / \tmake --directory $(CURDIR) b / b: / \tnasm $(abspath b.asm)", ["b"]),
         ("all: / \tgcc x.c", ["a", "a_test", "b"]),
     ],
 )
@@ -409,16 +414,43 @@ def test_a_linux_program_is_no_module(project, capsys):
         {"LONG_N~2.EXE": "", "test.asm": whole("sti"), "test.exe": ""},
         {"README.md": "Type `tasm /zi long_name_b`."},
         {"LONG_N~2.EXE": ""},
-        {
-            "long_name_b.asm": whole("nop", "include 1.inc", "include 2.inc"),
-            "1.inc": "nop",
-            "2.inc": "nop",
-        },
+        {"long_name_b.asm": whole("mov ah, 4Bh", "db 'LONG_NAME_A.EXE'")},
+        {"long_name_b.asm": whole("nop", "include 1.inc"), "1.inc": code(300)},
+        {"long_name_a.asm": whole(code(300)), "long_name_b.asm": whole(code(320))},
     ],
 )
 def test_the_author_may_point_to_one_of_several_programs(project, capsys, files):
     project({"long_name_a.asm": whole("nop"), "long_name_b.asm": whole("cld"), **files})
-    assert "programs, took long_name_b.asm" in said(capsys, ".")
+    assert re.search("took long_name_b.asm: .*name it: long_name_a.asm", said(capsys, "."))
+
+
+@pytest.mark.parametrize(
+    ("names", "chosen"),
+    [
+        ("a oldA a_backup TestA examples/b", "a"),
+        ("a main2 remainder", "main2"),
+        ("a b snake game", "snake"),
+        ("a b my_game", "my_game"),
+        ("lab1/main lab2/b Proyecto/c", "Proyecto/c"),
+        ("test1 test2 src/a", "src/a"),
+        ("test src/a", "test"),
+        ("lab1/main lab2/b", None),
+        ("a remainder asm", None),
+    ],
+)
+def test_names_may_tell_the_main_program(project, tmp_path, names, chosen):
+    folder = tmp_path / "Snake-ASM-master"
+    project({f"{folder.name}/{name}.asm": whole("nop") for name in names.split()})
+    if chosen:
+        assert programs.program_in(folder, BuildOptions()) == folder / f"{chosen}.asm"
+    else:
+        assert "programs, so name one" in refusal(folder)
+
+
+def test_separate_programs_are_a_tie_though_they_share_a_library(project):
+    project({f"{n}.asm": whole(code(300 + n, 1000 * n), "include io.inc") for n in (1, 2, 3)})
+    project({"io.inc": code(2000, 5000)})
+    assert "3 programs, so name one" in refusal(".")
 
 
 def test_names_as_dos_shortens_them(project):
