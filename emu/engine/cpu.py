@@ -6,16 +6,20 @@ slices, and whatever is watching it, it takes the same course.
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from emu.engine.calls import SAME_BUT_CX, Calls, Offer
 from emu.engine.core import Outcome
 from emu.engine.idling import SHORTEST_STRETCH, SHORTEST_WITH_POLLS, IdleLoops
 from emu.engine.internals import Progress
-from emu.engine.polling import PollingLoops, Values
 from emu.engine.processor import Bus, Processor
 from emu.engine.steplog import LOGGED, STORED, LoggedStep, LoggedStore, StepLog
 from emu.engine.weaving.choice import engine_in_use
 from emu.memory import Memory
 from emu.state import Device, State
+
+if TYPE_CHECKING:
+    from emu.engine.polling import PollingLoops, Values
 
 __all__ = [
     "FAULTS",
@@ -90,7 +94,10 @@ class Cpu(Device):
         A port's reader asks this, after `position`. A round is `length` instructions, and the port
         never gives a value that is not `possible`.
         """
-        self._polling_loops = self._polling_loops or PollingLoops(self._processor)
+        if not self._polling_loops:
+            from emu.engine.polling import PollingLoops
+
+            self._polling_loops = PollingLoops(self._processor)
         return self._polling_loops.only_waits(length, values, possible)
 
     @property

@@ -20,7 +20,7 @@ SHORTEST_STRETCH, SHORTEST_WITH_POLLS = 10_000, 1_000
 _LATELY, _SHORT_SLICE = 500_000, 3_000
 _LEAD_IN = 100  # instructions, to get past the handler of an interrupt that has just come
 _LONGEST_BODY, _MOST_ROUNDS = 64, 256  # a loop may count in a byte
-_FIRST_SEARCH_SECONDS = 0.02
+_FIRST_SEARCH_SECONDS = 0.1
 _LONGEST_SEARCH_SECONDS = 0.005  # more means that the host was busy with something else
 # The host's time between two searches, to the time of one. A wait that polls is dear to miss.
 _WORK_PER_SEARCH, _WORK_PER_SEARCH_WITH_POLLS = 100, 15

@@ -231,7 +231,7 @@ class Processor(Core):
             "x87": self._transfer_x87(b"", write=False),
             "interrupt_shadow": self.hidden.interrupt_shadow,
             "executed": self.executed,
-            "memory": bytes(self.memory.ram[: self.memory.top]),
+            "memory": bytes(memoryview(self.memory.ram)[: self.memory.top]),
         }
 
     def restore(self, state: State) -> None:

@@ -105,7 +105,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def command() -> int:
-    """`main` in a process of its own, which is spared collecting garbage as it starts and ends."""
+    """`main` in a process of its own, which is spared some work as it starts and ends."""
+    vars(argparse)["_"] = str  # it would search the disk for a translation of each of its phrases
     gc.set_threshold(100_000)
     try:
         return main()

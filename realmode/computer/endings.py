@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal
+from typing import TYPE_CHECKING
 
 from asm.program import Span
 from bios.bios import Bios
@@ -11,12 +11,11 @@ from emu import rom
 from emu.machine import Machine
 from emu.memory import linear
 from emu.stops import Stop
-from realmode.analysis import callstack
-from realmode.analysis.flow import reachable
-from realmode.analysis.instructions import decode_at, starts_far_jump
+from realmode.analysis.instructions import starts_far_jump
 from realmode.analysis.sourcemap import SourceMap, outermost
 
-_Sequel = Literal["waits", "returns", "ends"]  # what the code after a HLT does
+if TYPE_CHECKING:
+    from realmode.computer.halts import Halts
 
 _AT_A_LAST_RETURN = (
     "ended at RET, as in emu8086. Real DOS gives an EXE nothing to return to, and would "
@@ -36,7 +35,7 @@ class Endings:
         self._machine = machine
         self._source = SourceMap()
         self._undo: list[Callable[[], None]] = []
-        self._sequels: dict[int, _Sequel] = {}
+        self._halts: Halts | None = None
         self._finish: int | None = None
         self._last_return: int | None = None
         self._image_end = 0
@@ -51,7 +50,7 @@ class Endings:
         while self._undo:
             self._undo.pop()()
         self._source, self._image_end = source, linear(cs, ip) + len(source.image)
-        self._sequels, self._finish, self._last_return = {}, None, None
+        self._halts = self._finish = self._last_return = None
         if source.assembly and source.assembly.added_hlt:
             self._finish = source.address_of(source.assembly.added_hlt)
             self._watch_last_returns(cs, ip)
@@ -95,6 +94,7 @@ class Endings:
 
     def _watch_last_returns(self, cs: int, ip: int) -> None:
         """The assembler gave the main code a HLT to return to. Its own RET is what to report."""
+        from realmode.analysis.flow import reachable
 
         def on_return(address: int, _size: int) -> None:
             self._last_return = address
@@ -123,23 +123,8 @@ class Endings:
         """Whether a HLT is there to wait for the timer."""
         if not self._source.span_at(hlt):
             return hlt + 1 != self._image_end
-        if hlt not in self._sequels:
-            self._sequels[hlt] = self._sequel_of(hlt)
-        if self._sequels[hlt] == "returns":
-            return len(callstack.frames(self._machine, self._source, behind=True)) > 1
-        return self._sequels[hlt] == "waits"
+        if not self._halts:
+            from realmode.computer.halts import Halts
 
-    def _sequel_of(self, hlt: int) -> _Sequel:
-        source, ram, segment = self._source, self._machine.memory.ram, self._machine.regs.cs
-        label, offset = source.symbol_at(hlt + 1), hlt - (segment << 4)
-        is_emu8086 = source.assembly and source.assembly.dialect == "emu8086"
-        if is_emu8086 and label and source.address_of(label) == hlt + 1:
-            return "ends"  # there HLT ends the program, and what follows is a branch set aside
-        ahead = dict(reachable(source, ram, segment, offset + 1))
-        before = source.span_at(hlt - 1)
-        after_sti = (
-            before and before.is_code and decode_at(ram, segment, before.offset).mnemonic == "sti"
-        )
-        if offset in ahead or (ahead and after_sti):
-            return "waits"
-        return "returns" if any(each.flow == "return" for each in ahead.values()) else "ends"
+            self._halts = Halts(self._machine, self._source)
+        return self._halts.waits(hlt)

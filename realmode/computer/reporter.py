@@ -9,7 +9,6 @@ from dos.dos import Dos
 from emu.listeners import Listeners
 from emu.memory import linear
 from emu.stops import Notice, Stop
-from realmode.analysis import values
 from realmode.computer.lab_link import LabLink
 from realmode.computer.loader import Loader
 from realmode.computer.output import Output
@@ -83,6 +82,8 @@ class Reporter:
         return Message("warning", notice.message, place, notice.kind)
 
     def dump(self) -> str:
+        from realmode.analysis import values
+
         own = values.dump(self.registers, self._machine.memory, self._loader.source)
         return "\n".join([own, *map(printable, self._lab.dump())])
 

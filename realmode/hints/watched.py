@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from asm.program import Symbol, printable
 from emu.memory import linear
 from emu.stops import Stop
-from realmode.analysis import callstack
 from realmode.messages import Message, in_words
 
 if TYPE_CHECKING:
@@ -86,6 +85,8 @@ class WatchedProgram:
             self.given.say(Message("hint", printable(text), place, kind, details))
 
     def _callers(self) -> list[str]:
+        from realmode.analysis import callstack
+
         frames = callstack.frames(self.machine, self.source)
         if len(frames) < 2:
             return []
