@@ -22,15 +22,19 @@ class Restarts:
         self.was_translated = False  # the block that was last asked for
         self._core = core
         self._watchers = watchers
-        self._blocks: dict[int, tuple[int, bytes]] = {}  # by start: the end, and the bytes before
+        self._blocks: dict[int, tuple[bytes, bytes]] = {}  # by start: the bytes before, and its own
         self._watched_enters: set[int] = set()
         self._before_enter = -1, 0, b""  # its number, and the stack's address and bytes
+        core.on_all_code_forgotten.add(self._blocks.clear)
 
     def look_at(self, start: int, end: int, suspects: list[tuple[int, bytes]]) -> None:
         """An ordinary block has been translated. `suspects` are addresses in it, with code."""
-        core = self._core
+        ram = self._core.memory.ram
         self._blocks.pop(start, None)
-        self._blocks[start] = end, bytes(core.memory.ram[start - split_stores.MOST_BYTES : start])
+        self._blocks[start] = (
+            bytes(ram[start - split_stores.MOST_BYTES : start]),
+            bytes(ram[start:end]),
+        )
         for address, code in suspects:
             if address not in self._watched_enters and opcodes.NESTED_ENTER.match(code):
                 self._watched_enters.add(address)
@@ -62,7 +66,10 @@ class Restarts:
         if (ordinary.count, ordinary.size) != (1, size):
             return True
         # A CALL or a REP ends a block, so it may have had an ordinary one to itself already.
-        if address not in self._blocks or not self._core.progress.begun.value:
+        known = self._blocks.get(address)
+        if not (
+            known and known[1] == ram[address : address + size] and self._core.progress.begun.value
+        ):
             return False
         start = self._block_hit(address, self._target_of_call_or_rep(address))
         return start is not None and start < address and self._is_gone(start)
@@ -89,17 +96,19 @@ class Restarts:
         code = core.code_at(address)
         word = split_stores.changed_word(core, code)
         start = self._block_hit(address, word)
-        if start is None or not word.start < start < core.memory.top:
-            return
-        bytes_before = self._blocks[start][1][word.start - start :]
-        # If it is still there, the store hit an older block that begins sooner.
-        if self.was_translated if start == address else self._is_gone(start):
-            ram[word.start : start] = split_stores.first_part(core, code, word, bytes_before)
+        if start is not None and word.start < start < core.memory.top:
+            bytes_before = self._blocks[start][0][word.start - start :]
+            # If it is still there, the store hit an older block that begins sooner.
+            if self.was_translated if start == address else self._is_gone(start):
+                ram[word.start : start] = split_stores.first_part(core, code, word, bytes_before)
+        self._blocks.pop(address, None)  # the engine is about to forget it
 
     def _block_hit(self, address: int, target: range) -> int | None:
         """The start of the newest block that holds the instruction and some of the target."""
-        for start, (end, _) in reversed(self._blocks.items()) if target else ():
-            if start <= address < end and target.start < end and start < target.stop:
+        ram = self._core.memory.ram
+        for start, (_, code) in reversed(self._blocks.items()) if target else ():
+            holds_both = start <= address and max(address, target.start) < start + len(code)
+            if holds_both and start < target.stop and ram.startswith(code, start):
                 return start
         return None
 

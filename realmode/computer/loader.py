@@ -12,7 +12,6 @@ from dos.dos import Dos
 from dos.errors import DosError
 from emu.editions import Feature
 from emu.listeners import Listeners
-from realmode.analysis import callstack
 from realmode.analysis.sourcemap import SourceMap
 from realmode.computer.empty_memory import EmptyMemoryGuard
 from realmode.computer.endings import Endings
@@ -102,4 +101,6 @@ class Loader:
         self._guard.allow(SourceMap())
 
     def position(self, behind: bool = False) -> tuple[int, int]:
+        from realmode.analysis import callstack
+
         return callstack.position(self._machine, self.source, behind)
