@@ -13,7 +13,8 @@ from emu.registers import CARRY, Registers
 
 MOST_BYTES = 3  # of a doubleword
 
-_REGISTERS = "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"
+_Names = tuple[str, ...]
+_REGISTERS: _Names = "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"
 _BASES = ("bx", "si"), ("bx", "di"), ("bp", "si"), ("bp", "di"), ("si",), ("di",), ("bp",), ("bx",)
 _SEGMENTS = {0x26: "es", 0x2E: "cs", 0x36: "ss", 0x3E: "ds", 0x64: "fs", 0x65: "gs"}
 _WIDE_ADDRESS = 0x67
@@ -22,7 +23,7 @@ _WIDE_ADDRESS = 0x67
 def changed_word(core: Core, code: bytes) -> range:
     """The unaligned word or doubleword that an instruction reads and writes back, if any."""
     prefixes, rest = opcodes.split_prefixes(code)
-    if not (form := opcodes.CHANGES_A_WORD.match(rest)) or _WIDE_ADDRESS in prefixes:
+    if not (form := opcodes.CHANGES_A_WORD.match(rest)):
         return range(0)
     address, _ = _operand(core.load_registers(), prefixes, rest[form.end() - 1 :])
     size = 4 if opcodes.WIDE_OPERAND in prefixes else 2
@@ -43,13 +44,22 @@ def first_part(core: Core, code: bytes, word: range, when_translated: bytes) -> 
 
 def _operand(regs: Registers, prefixes: bytes, code: bytes) -> tuple[int, bytes]:
     """The address that a ModRM byte names, and the bytes after it."""
-    size, bases = code[0] >> 6, _BASES[code[0] & 7]
-    names = () if (size, bases) == (0, ("bp",)) else bases
-    size = size if names else 2
-    offset = int.from_bytes(code[1 : 1 + size], "little", signed=True)
-    segments = ["ss" if "bp" in names else "ds", *filter(None, map(_SEGMENTS.get, prefixes))]
-    offset += sum(getattr(regs, name) for name in names)
-    return linear(getattr(regs, segments[-1]), offset), code[1 + size :]
+    mode, field, code, offset = code[0] >> 6, code[0] & 7, code[1:], 0
+    if _WIDE_ADDRESS in prefixes:
+        if field == 4:  # a byte follows, with the scale, the index and the base
+            scale, index, field, code = code[0] >> 6, code[0] >> 3 & 7, code[0] & 7, code[1:]
+            offset = 0 if index == 4 else getattr(regs, _REGISTERS[index]) << scale
+        width, bases = 4, _REGISTERS[field : field + 1]
+    else:
+        width, bases = 2, _BASES[field]
+    if mode == 0 and bases in (("bp",), ("ebp",)):
+        mode, bases = 2, ()
+    size = width if mode == 2 else mode
+    offset += int.from_bytes(code[:size], "little", signed=True)
+    offset += sum(getattr(regs, name) for name in bases)
+    usual = "ss" if {"bp", "ebp", "esp"}.intersection(bases) else "ds"
+    segment = [usual, *filter(None, map(_SEGMENTS.get, prefixes))][-1]
+    return linear(getattr(regs, segment), 0) + offset % (1 << 8 * width), code[size:]
 
 
 def _inverse(regs: Registers, opcode: int, field: int, immediate: bytes, stored: int) -> int | None:

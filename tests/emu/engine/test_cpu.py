@@ -319,6 +319,7 @@ SPLIT_STORES = {  # the word is 90FFh, whose high byte is a NOP that has run; AX
     "adc word [bp+si+0], 2": 0x9102, "sub word [cell], -3": 0x9102, "sbb [cell], ax": 0x90FD,
     "xor word [cell], 0101h": 0x91FE, "not word [cell]": 0x6F00, "neg word [es:bx]": 0x6F01,
     "and word [cell], 0F00Fh": 0x900F, "shr word [cell], 1": 0x487F, "rcl word [cell], 1": 0x21FF,
+    "inc word [ebx]": 0x9100, "add word [ebp+eax*4-4], 2": 0x9101, "dec word [dword cell]": 0x90FE,
     "mov byte [cell], 7 / add word [cell], 300h + 0FFh": 0x9406,
 }  # fmt: skip
 
