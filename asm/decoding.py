@@ -28,7 +28,9 @@ def decode(data: bytes) -> list[str] | None:
     encoding = encoding_of(data)
     text = data.decode(encoding, "replace").removeprefix(MARK)
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.partition("\n\x1a")[0].rstrip("\0\x1a")
+    before, _, after = text.partition("\n\x1a")
+    if "\n" not in after.rstrip():  # MASM and TASM read on, if more lines follow a Ctrl-Z.
+        text = before.rstrip("\0\x1a")
     sample = text[:4096].encode("ascii", "replace")
     controls = len(sample) - len(sample.translate(None, _CONTROLS))
     if controls * 25 > len(sample):

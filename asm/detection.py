@@ -51,7 +51,7 @@ _SIZES = _words("byte word dword")
 _DOS_INTERRUPTS = _words("10h 16h 20h 21h 0x10 0x16 0x20 0x21")
 _REGISTERS_64 = _words("rax rbx rcx rdx rsi rdi rsp rbp")
 _LIBRARY_NAMES = _words("exitprocess messageboxa getstdhandle printf scanf puts")
-_WINDOWS_INCLUDES = ("irvine32", "masm32", "windows.inc", "kernel32", "win32a")
+_WINDOWS_INCLUDES = ("irvine32", "masm32", "kernel32", "win32a")
 
 
 class Verdict(NamedTuple):

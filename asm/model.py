@@ -205,6 +205,11 @@ class Dialect(NamedTuple):
         return f"MASM {this} refuses {what}: {mend} (or, for MASM {other}, --dialect masm{other})"
 
     @property
+    def may_be_masm_6(self) -> bool:
+        """Whether to let pass what only MASM 6 does."""
+        return self.name == "masm" and self.version != 5 and not self.strict
+
+    @property
     def loose(self) -> bool:
         """Whether emu8086's looser checks apply."""
         return self.name == "emu8086" or (not self.certain and self.name != "nasm")

@@ -69,6 +69,9 @@ _ELSE_IFS = {f"else{name}": test for name, test in _IFS.items()}
 
 
 def _passes(module: Module, cursor: Cursor, test: Test) -> bool:
+    while cursor.words[-1:] == ["\\"] and (following := module.next_line()):  # of a skipped ELSEIF
+        text = f"{cursor.rest()[:-1]} {following.text}"
+        cursor = module.tokenize(cursor.line.rewritten(text))
     module.line = cursor.line
     try:
         return test(module, cursor)
@@ -84,6 +87,7 @@ def _skip(module: Module, to_the_end: bool) -> None:
         cursor = module.tokenize(line)
         if cursor.peek() == ":":
             cursor.seek(2)
+        cursor.accept("%")
         key = cursor.key
         if key == "comment" and cursor.peek():
             cursor.take()

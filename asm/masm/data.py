@@ -61,9 +61,9 @@ def _items(module: Module, cursor: Cursor, type: Type, depth: int) -> list[Item]
     while cursor.key:
         last = cursor.keys[cursor.at - 1]
         if cursor.accept(","):
-            if cursor.key in ("", ","):
+            if cursor.key in ("", ",", ")"):
                 items += _missing_items(module, cursor, type)
-            if not cursor.key:
+            if cursor.key in ("", ")"):
                 break
         elif cursor.key not in _ENDS_OF_ITEM and (is_string(cursor.key) or is_string(last)):
             module.warn("a comma is missing before this", cursor.at)
@@ -77,7 +77,7 @@ def _missing_items(module: Module, cursor: Cursor, type: Type) -> list[Item]:
     """emu8086 passes over a comma too many. MASM 5 and TASM put a zero where a value is missing."""
     dialect = module.dialect
     fills = dialect.version == 5 or dialect.name == "tasm"
-    is_trailing = not cursor.key and cursor.keys[cursor.at - 1] == ","
+    is_trailing = cursor.key in ("", ")") and cursor.keys[cursor.at - 1] == ","
     missing = 0
     while cursor.accept(","):
         missing += 1

@@ -18,7 +18,7 @@ from asm.masm.module import DATE, REGISTER_VALUES, TIME, TYPE_MARK, Module
 from asm.masm.operators import BINARY, COLON, OF_EMU8086, POSTFIX, PTR, UNARY
 from asm.model import BYTE, TYPES, WORD, Type, Value
 from asm.tokens import Cursor, is_name, is_string
-from asm.x86.registers import REGISTERS_8086
+from asm.x86.registers import REGISTERS_8086, SEGMENT_REGISTERS
 
 _SIZE_LETTERS = {"b": BYTE, "w": WORD}  # emu8086's b.[bx] and w.[bx]
 _ONLY_AFTER_AN_OPERAND = (BINARY.keys() - UNARY.keys() - {"["}) | {"dup"}
@@ -107,7 +107,7 @@ class _Parser:
         before = cursor.keys[: cursor.at]
         if not {"push", "pop"} & set(before[:3]) or before.count("[") > before.count("]"):
             return False
-        return cursor.line.text[cursor.line.start_of(cursor.at) - 1].isspace()
+        return self._has_blank_before(cursor.at)
 
     def _is_of_emu8086(self) -> bool:
         cursor = self.cursor
@@ -161,7 +161,12 @@ class _Parser:
             return key in ("not", "high", "low", "offset") and not self.module.scope.find(key)
         if following == "[":
             return not self.module.scope.find(key) and key not in ("length", "size", "mask")
-        return self._starts_operand(following) and not following.startswith(".")
+        is_field = following.startswith(".") and not self._has_blank_before(self.cursor.at + 1)
+        return self._starts_operand(following) and not is_field
+
+    def _has_blank_before(self, at: int) -> bool:
+        line = self.cursor.line
+        return line.text[line.start_of(at) - 1].isspace()
 
     def _starts_operand(self, key: str) -> bool:
         if key in _ONLY_AFTER_AN_OPERAND:
@@ -239,6 +244,9 @@ class _Parser:
             return Constant(Value(self._integer(key, at)), at)
         if key in ("(", "["):
             cursor.take()
+            if cursor.key in SEGMENT_REGISTERS and cursor.peek() == "+":
+                self.module.tolerate("a segment register cannot be added: write a colon", at + 2)
+                cursor.keys[cursor.at + 1] = ":"
             inner = self.climb(0)
             cursor.expect(")" if key == "(" else "]")
             is_memory = key == "[" or self._is_parenthesised_address(inner)

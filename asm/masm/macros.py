@@ -59,19 +59,22 @@ class Macro:
         keys = [parameter.key for parameter in parameters]
         lines: list[Line] = []
         self._labels: dict[str, int] = {}  # for GOTO, each with the index of the line after it
-        depth = 0
+        inner: list[bool] = []  # for each open block, whether it is a macro
         for cursor in body:
             declares_locals = cursor.key == "local" and not {":", "["} & set(cursor.keys)
-            if declares_locals and not depth:
+            if declares_locals and not inner:
                 keys += [key for key in cursor.keys[1:] if key not in ("", ",")]
-            elif cursor.key == ":" and not depth:
+            elif cursor.key == ":" and not any(inner):
                 self._labels[cursor.peek()] = len(lines)
             else:
                 lines.append(cursor.line)
-            self.is_function |= cursor.key == "exitm" and cursor.peek() != "" and not depth
-            depth += _opens_macro(cursor.keys) - (cursor.key == "endm" and depth > 0)
+            self.is_function |= cursor.key == "exitm" and cursor.peek() != "" and not any(inner)
+            if _closes_block(cursor):
+                del inner[-1:]
+            elif _opens_block(cursor):
+                inner.append(_opens_macro(_after_label(cursor)))
         self._locals = len(keys) - len(parameters)
-        numbers = {key: number for number, key in enumerate(keys)}
+        numbers = {key: at for at, key in reversed([*enumerate(keys)])}  # a name's first
         self._body = [(line, _cut(line.text, numbers, module)) for line in lines]
 
     def __len__(self) -> int:
@@ -190,9 +193,28 @@ def _run(module: Module, lines: Iterator[Line], what: str) -> str:
 
 def _opens_macro(keys: list[str]) -> bool:
     """In a macro, the name of an inner one may be put together with &."""
-    if keys[0] in ("title", "subttl", "subtitle", "echo"):
+    if keys[0] in ("title", "subttl", "subtitle", "echo", "include", "out"):
         return False
     return "macro" in keys[:2] or ("&" in keys[:2] and "macro" in keys and "endm" not in keys)
+
+
+def _after_label(cursor: Cursor) -> list[str]:
+    """The keys of a line's statement. Its label may be put together with &."""
+    start = int(cursor.key == "%")
+    if ":" in cursor.keys[1:5] and (cursor.peek() == ":" or "&" in cursor.keys[:2]):
+        colon = cursor.keys.index(":")
+        start = colon + 1 if "macro" not in cursor.keys[:colon] else start
+    return cursor.keys[start:]
+
+
+def _opens_block(cursor: Cursor) -> bool:
+    keys = _after_label(cursor)
+    return _opens_macro(keys) or (keys[0] in _REPEATS and keys[1] not in (":", "db", "dw"))
+
+
+def _closes_block(cursor: Cursor) -> bool:
+    keys = _after_label(cursor)
+    return keys[0] == "endm" or (keys[1] == "endm" and keys[0] not in BRANCHES)
 
 
 def _body(module: Module) -> list[Cursor]:
@@ -201,18 +223,17 @@ def _body(module: Module) -> list[Cursor]:
     depth = 1
     while line := module.next_line():
         cursor = module.tokenize(line)
-        keys = cursor.keys[2:] if cursor.peek() == ":" else cursor.keys
-        if keys[0] == "endm" or (keys[1] == "endm" and keys[0] not in BRANCHES):
+        if _closes_block(cursor):
             depth -= 1
-            if keys[0] != "endm":
+            if _after_label(cursor)[0] != "endm":
                 module.line, line_of_opening = line, module.line
                 module.refuse(MASM, "a name before ENDM", "remove it", 0)
                 module.line = line_of_opening
-        elif _opens_macro(keys) or (keys[0] in _REPEATS and keys[1] not in (":", "db", "dw")):
+        elif _opens_block(cursor):
             depth += 1
         if not depth:
-            if cursor.peek() == ":":
-                body.append(module.tokenize(line.rewritten(f"{cursor.words[0]}:")))
+            if ":" in cursor.keys:
+                body.append(module.tokenize(line.rewritten(line.text.partition(":")[0] + ":")))
             return body
         if cursor.key:
             body.append(cursor)

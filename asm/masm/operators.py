@@ -172,7 +172,8 @@ class Member(Node):
         member = value_of(name, layout, self.at)
         total = shared.add(Value() if "type" in value.marks else value, member)
         if member.type and not member.type.is_code and "type" not in member.marks:
-            return total._replace(type=member.type, name=member.name or total.name)
+            memory = total.memory or bool(value.section and value.type in (NEAR, FAR))  # a label
+            return total._replace(type=member.type, name=member.name or total.name, memory=memory)
         return total
 
 

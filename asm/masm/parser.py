@@ -189,6 +189,8 @@ def defines_name(module: Module, cursor: Cursor) -> bool:
     is_dotted = key[:1] == "." and second != "macro"  # MASM 5's users wrote their own .IF
     if not is_name(key) or (key in _DIRECTIVES and (third == ":" or is_dotted)):
         return False
+    if key == "include" and (second == "macro" or third[:1] in (".", "\\", "/", "-")):
+        return False  # a file's name
     if second in _DEFINERS:
         if second in ("equ", "=") or (second == "macro" and key not in ("title", "subttl")):
             return key != "macro"
@@ -207,7 +209,7 @@ def defines_name(module: Module, cursor: Cursor) -> bool:
     if key in data.DIRECTIVES and second not in data.DIRECTIVES:  # dw flags<1>
         return False
     if second in data.DIRECTIVES:
-        if third in ("", ",", "[", "+") or third.startswith("."):  # "inc dd", "include db.inc"
+        if third in ("", ",", "[", "+") or third.startswith("."):  # inc dd
             return not any(
                 key in table for table in (MNEMONICS, module.macros, _RAW, data.DIRECTIVES)
             )
@@ -250,6 +252,9 @@ def _statement(module: Module, cursor: Cursor) -> None:
     elif key == "." and f".{cursor.peek()}" in _DIRECTIVES:
         cursor.take()
         _DIRECTIVES[f".{cursor.take().lower()}"](module, cursor)
+    elif joined := re.fullmatch(r"(\.stack)(\d\w*)|(\.model)([a-z]+)", key):
+        module.tolerate("a blank is missing in this directive", cursor.at)
+        module.generate(" ".join(filter(None, joined.groups())) + cursor.rest()[len(key) :])
     elif macros.define_early(module, key):
         macros.call(module, cursor)
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from asm.errors import SourceError
@@ -16,6 +17,16 @@ from asm.x86.registers import REGISTERS
 
 _DEFAULT_ALIGNMENT = 4
 _RESERVED = ("byte", "word", "dword", "qword", "tword", "short", "near", "far", "strict", "to")
+
+
+class _SectionStart(Node):
+    def __init__(self, sections: dict[str, Section], name: str, is_virtual: bool, at: int) -> None:
+        self.sections, self.name, self.is_virtual, self.at = sections, name, is_virtual, at
+
+    def evaluate(self, layout: Layout) -> Value:
+        if not (section := self.sections.get(self.name)):
+            raise SourceError(f"there is no section '{self.name}'", self.at)
+        return Value(section.base if self.is_virtual else section.address, section)
 
 
 class Module:
@@ -112,6 +123,8 @@ class Module:
 
     def reference(self, word: str, at: int) -> Node:
         key = self.qualified(word)
+        if key.startswith("section.") and (place := re.fullmatch(r"section.(.+)\.(v?)start", key)):
+            return _SectionStart(self.sections, place[1], bool(place[2]), at)
         name = self.scope.find(key)
         self.used_keys.add(key)
         if name and name.is_constant and name.value:

@@ -23,7 +23,18 @@ _SIZE_PREFIXES = {"o": forms.OPERAND_SIZE, "a": forms.ADDRESS_SIZE}
 _PREFIXES = forms.PREFIXES | forms.SEGMENT_PREFIXES
 _PREFIXES |= {f"{kind}{bits}": code for kind, code in _SIZE_PREFIXES.items() for bits in (16, 32)}
 _MNEMONICS = (forms.MNEMONICS - forms.STRINGS - forms.SIZED_X87) | {"xlat"}
-_WITHOUT_EFFECT = ("public", "private", "use16", "code", "data", "bss", "exec", "write", "alloc")
+_WITHOUT_EFFECT = (
+    "public",
+    "private",
+    "use16",
+    "code",
+    "data",
+    "bss",
+    "exec",
+    "write",
+    "alloc",
+    ",",
+)
 _COUNTERS = {"cx": 16, "ecx": 32}  # after LOOP
 _PROCESSORS = {"8086": 86, "pentium": 586} | {f"{n}86": n * 100 + 86 for n in range(1, 6)}
 
@@ -211,6 +222,8 @@ def _section(module: Module, cursor: Cursor) -> None:
             section.start = number(module, cursor)
         elif key == "vstart":
             section.virtual_start = section.base = number(module, cursor)
+        elif key == "valign" and section.virtual_start is not None:
+            number(module, cursor)
         elif key == "follows":
             module.follows[name] = cursor.take()
         elif key == "stack":

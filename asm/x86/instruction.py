@@ -169,10 +169,8 @@ class Encoding:
         spelling = "{} [...]" if self.nasm else "{} PTR"
         advice = " or ".join(spelling.format(size_name(size)[2:].upper()) for size in sizes[:2])
         dialect = self.mode.dialect
-        may_be_masm_6 = dialect.name == "masm" and dialect.version != 5 and not dialect.strict
-        takes_byte = dialect.loose or (
-            may_be_masm_6 and self.mnemonic == "mov" and bool(value.text)
-        )
+        is_letter = self.mnemonic == "mov" and bool(value.text)
+        takes_byte = dialect.loose or (dialect.may_be_masm_6 and is_letter)
         if sizes[0] != 1 or not (takes_byte or dialect.name == "tasm"):
             raise SourceError(f"the size of this operand is not given: write {advice}", memory.at)
         size = 1 if takes_byte else 2  # TASM warns, and takes a word
@@ -269,7 +267,7 @@ class Encoding:
             message = f"a string of {len(value.text)} characters does not fit in {size_name(size)}"
             raise SourceError(message, operand.at)
         number = value.number + (value.paragraph.paragraph if value.paragraph else 0)
-        data = fit(number, size, self.mode.dialect, self.layout, operand.at)
+        data = self._fitted(number, size, operand.at)
         if pattern == "n8":
             return b"" if number == 1 and not (self.nasm and operand.size) else data
         if pattern[0] == "s":
@@ -282,6 +280,16 @@ class Encoding:
             if not keeps_size and _is_signed_byte(data):
                 return data[:1]
         return data
+
+    def _fitted(self, number: int, size: int, at: int) -> bytes:
+        dialect = self.mode.dialect
+        try:
+            return fit(number, size, dialect, self.layout, at)
+        except SourceError as problem:
+            if size != 2 or not dialect.may_be_masm_6:
+                raise
+            self.layout.doubt(problem, "Only MASM 6 builds this, and it drops the upper bits")
+            return fit(number & 0xFFFF, size, dialect, self.layout, at)
 
     def _is_relocatable(self, value: Value) -> bool:
         """To FASM an offset is a number like any other."""

@@ -151,3 +151,7 @@ def test_defines(text):
 def test_a_missing_include_is_reported_at_its_line():
     [error] = errors("nop / include nowhere.inc / undefined_macro")
     assert (error.location.line, "cannot find 'nowhere.inc'" in error.message) == (2, True)
+
+
+def test_lines_after_a_ctrl_z_are_read_as_masm_and_tasm_read_them():
+    assert build(b"org 100h\r\nnop\r\n\x1a\x1a\r\ncli\r\nsti\r\n").image == b"\x90\xfa\xfb"

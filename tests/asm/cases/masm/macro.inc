@@ -1,0 +1,3 @@
+from_file macro
+        sti
+        endm
