@@ -26,7 +26,9 @@ class _SectionStart(Node):
     def evaluate(self, layout: Layout) -> Value:
         if not (section := self.sections.get(self.name)):
             raise SourceError(f"there is no section '{self.name}'", self.at)
-        return Value(section.base if self.is_virtual else section.address, section)
+        return Value(
+            section.base if self.is_virtual or section.reserved else section.address, section
+        )
 
 
 class Module:

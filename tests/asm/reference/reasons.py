@@ -45,7 +45,7 @@ _PATTERNS = [
     (
         "nasm",
         "not supported",
-        r"%(ifenv|defalias|stacksize|eval)|a\([=&]|x\+\)|\.\.data|times 2 times",
+        r"%(ifenv|defalias|stacksize|eval)|a\([=&]|x\+\)|times 2 times",
     ),
     ("nasm", "`<=>`", r"<=>"),
     ("nasm", "sums of addresses", r"start\+fin|start\*2|-start"),
