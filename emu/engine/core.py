@@ -41,6 +41,8 @@ class Core:
         self.hidden = HiddenState(engine)
         self.translated_cost = 0  # a guess at the host bytes of all translated code
         self.on_all_code_forgotten: Listeners[[]] = Listeners()
+        # Told the address of an instruction that was begun, and is to begin again.
+        self.on_turned_back: Listeners[[int]] = Listeners()
         memory.on_code_changed = self.forget_code
 
         self.slots = (ctypes.c_char * ctypes.sizeof(self.regs)).from_buffer(self.regs)
@@ -123,6 +125,7 @@ class Core:
         """Cancel the INT that is running, and end the slice as if it had not begun."""
         self.regs.ip -= size
         self.progress.begun.value -= 1
+        self.on_turned_back.tell((self.regs.cs << 4) + self.regs.ip)
         self.end_slice()
 
     def leave(self, outcome: Outcome) -> None:

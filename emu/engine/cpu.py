@@ -14,6 +14,7 @@ from emu.engine.idling import SHORTEST_STRETCH, SHORTEST_WITH_POLLS, IdleLoops
 from emu.engine.internals import Progress
 from emu.engine.processor import Bus, Processor
 from emu.engine.steplog import LOGGED, STORED, LoggedStep, LoggedStore, StepLog
+from emu.engine.tally import Counts
 from emu.engine.weaving.choice import engine_in_use
 from emu.memory import Memory
 from emu.state import Device, State
@@ -28,6 +29,7 @@ __all__ = [
     "STORED",
     "Bus",
     "Calls",
+    "Counts",
     "Cpu",
     "LoggedStep",
     "LoggedStore",
@@ -66,6 +68,7 @@ class Cpu(Device):
         self.watch = processor.watchers.watch
         self.watch_all = processor.watchers.watch_all
         self.watch_writes = processor.watchers.watch_writes
+        self.count_all = processor.watchers.count_all
         self.log_all = processor.watchers.log_all
         self.on_new_code = processor.translations.on_new_code
 

@@ -38,6 +38,7 @@ LOCKED_BIT_TEST = _Pattern(
     _ANY_PREFIXES + rb"\xF0" + _ANY_PREFIXES + rb"\x0F[\xA3\xAB\xB3\xBB\xBA][\xC0-\xFF]"
 )
 BIT_TEST = _Pattern(_ANY_PREFIXES + rb"\x0F[\xA3\xAB\xB3\xBB\xBA]")
+CONDITIONAL_JUMP = _Pattern(_ANY_PREFIXES + rb"([\x70-\x7F\xE0-\xE3]|\x0F[\x80-\x8F])")
 CONDITIONAL_LOOP = _Pattern(_ANY_PREFIXES + rb"[\xE0\xE1].", re.DOTALL)
 REPEATED_COMPARISON = _Pattern(
     _ANY_PREFIXES + rb"[\xF2\xF3]" + _ANY_PREFIXES + rb"[\xA6\xA7\xAE\xAF]"

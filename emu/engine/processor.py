@@ -62,6 +62,8 @@ class Processor(Core):
                     hidden.acknowledge_fault(vector)
                 read_registers()
                 self.in_engine = before = slots.raw
+                if vector == _SINGLE_STEP and self.watchers.tally:
+                    self.watchers.tally.arrive((regs.cs << 4) + regs.eip)
                 interrupt(vector)
                 if slots.raw != before:
                     self.store_registers()
@@ -108,6 +110,8 @@ class Processor(Core):
         while self._chores:
             self._chores.pop(0)()
         self.choice.before_slice()
+        if tally := self.watchers.tally:
+            tally.before_slice()
         may_repeat = (regs.cs << 4) + regs.ip in self.translations.repeating
         if may_repeat and (passed := repeats.pass_over(self, self.watchers, count)):
             self.executed += passed
@@ -127,7 +131,11 @@ class Processor(Core):
         if turned_back or status not in (0, unicorn.INVALID_INSTRUCTION):
             self.hidden.repair_flags_after_exit()
         self.load_registers()
-        self.translations.flag_mends.after_slice((regs.cs << 4) + regs.eip)
+        self.translations.flag_mends.after_slice(address := (regs.cs << 4) + regs.eip)
+        if tally:
+            tally.arrive(address)
+        if turned_back:
+            self.on_turned_back.tell(address)
         wraps, regs.eip = regs.eip > 0xFFFF, regs.ip
         outcome: Outcome
         if turned_back or ran > limit:
@@ -182,6 +190,7 @@ class Processor(Core):
         ram[place : place + len(code)] = code
         self.forget_code(address, address + len(code))
         self.regs.ip += substitute.skip
+        self.on_turned_back.tell(address + substitute.skip)  # it will be counted there once more
         self.watchers.are_muted = True
         try:
             before, outcome = self.executed, self.run_slice(1)

@@ -69,6 +69,7 @@ class Translations:
             self.flag_mends.before_restart()
             self._restarts.undo_first_start(start)
             self._core.progress.begun.value -= 1
+            self._core.on_turned_back.tell(start)
             self._core.forget_code(start, end)  # so that the next restart shows itself too
             if self._core.is_stuck():
                 self._core.leave("stuck")

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from emu.engine import opcodes, unicorn
 from emu.engine.core import Core
 from emu.engine.steplog import LOGGED, LoggedStep, StepLog
+from emu.engine.tally import Tally
 from emu.memory import linear
 
 Watcher = Callable[[int, int], object]
@@ -30,13 +31,14 @@ class Watchers:
         self._watched_last = 0  # the address of the last instruction that was hooked
         self._watchers_of_all = self._watchers_of_writes = 0
         self.logs: list[StepLog] = []  # each counts as one of both
+        self.tally: Tally | None = None
 
     @property
     def are_looking(self) -> bool:
         """Whether anything watches code that has run."""
         armed = (watcher for address in self._armed for watcher in self._watchers[address])
         is_any_armed = not self._mends.issuperset(armed)
-        return bool(is_any_armed or self._watchers_of_all or self._watchers_of_writes)
+        return bool(is_any_armed or self.tally or self._watchers_of_all or self._watchers_of_writes)
 
     @property
     def need_plain_counting(self) -> bool:
@@ -54,7 +56,7 @@ class Watchers:
 
     def first_seen(self, start: int, end: int) -> int:
         """The first address of a range at which an instruction would be seen, or else its end."""
-        if self._watchers_of_all:
+        if self._watchers_of_all or self.tally:
             return start
         return min((each for each in self._watchers if start <= each < end), default=end)
 
@@ -106,6 +108,13 @@ class Watchers:
     def watch_all(self, watcher: Watcher) -> Callable[[], None]:
         """Call `watcher` before every instruction. Returns the undo."""
         return self._count_as_watcher_of_all(self._hook_instructions(watcher))
+
+    def count_all(self) -> Tally:
+        """Count every instruction from now on. All who ask share one tally."""
+        if not self.tally:
+            self.tally = Tally(self._core)
+            self._core.forget_all_code()
+        return self.tally
 
     def log_all(self, most: int, on_full: Callable[[], object]) -> StepLog:
         """Log every instruction and store, at less cost than watchers that did.
@@ -186,6 +195,8 @@ class Watchers:
         return hook
 
     def _stop_before_instruction(self) -> None:
+        if self.tally and self.tally.is_ahead_of_watchers:
+            self._core.on_turned_back.tell(self._watched_last)
         self._core.progress.begun.value -= 1
         self._core.leave("stopped")
 

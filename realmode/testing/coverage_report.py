@@ -23,7 +23,7 @@ class CoverageReport:
     """A plugin of its own, which is there only when coverage is asked for."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self.coverage = Coverage(counts_all=bool(config.getoption("realmode_lcov")))
+        self.coverage = Coverage()
         self._config = config
         self._failure = ""
 

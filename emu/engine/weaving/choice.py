@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _PRICE = 400  # about as many instructions as must run woven to earn back weaving one
 _TO_START = 100_000  # to earn back importing the weaver
-_WITH_A_LOG = 10  # times as much is to be gained, at least
+_WITH_A_HOOK = 10  # times as much is to be gained, at least, where a log or a tally is kept
 _MOST_DEBT = 3_000_000  # at which weaving is given up, until it is repaid
 _LONGEST_MEMORY = 5 * _MOST_DEBT
 
@@ -70,7 +70,8 @@ class Choice:
             self._core.end_slice()
 
     def earn(self, time: int) -> None:
-        balance = self._balance + time * (_WITH_A_LOG if self._watchers.logs else 1)
+        is_hooked = self._watchers.logs or self._watchers.tally
+        balance = self._balance + time * (_WITH_A_HOOK if is_hooked else 1)
         self._balance = balance if balance < _MOST_DEBT else _MOST_DEBT
 
     def before_slice(self) -> None:

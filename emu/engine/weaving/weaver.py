@@ -28,6 +28,7 @@ from emu.engine.weaving.passes.counting import count
 from emu.engine.weaving.passes.logging import log_steps
 from emu.engine.weaving.passes.planes import change_settings
 from emu.engine.weaving.passes.state import store_state
+from emu.engine.weaving.passes.tallying import tally_runs, tally_ways
 from emu.engine.weaving.planar import LentPlanes
 from emu.memory import GRAPHICS, SIZE
 
@@ -159,11 +160,15 @@ class Weaver:
         cut_before_bit_test(block, memory)
         if block.host.is_logging:
             log_steps(block, memory, self._watchers.needs_hook)
+        if tally := self._watchers.tally:
+            tally_ways(block, memory, tally)
         chain(block)
         queue_calls(block, memory)
         change_settings(block, memory)
         store_state(block)
         access_directly(block, self._planes.instructions)
+        if tally:
+            tally_runs(block, tally)
         count(block)
         for address in range(fields.pc, fields.pc + fields.size):
             self._marks[address % memory.top] |= CODE

@@ -165,8 +165,8 @@ def test_an_interrupt_after_a_jump_does_not_lose_it(run, tmp_path):
     assert "BRDA:5,0,0,49999\nBRDA:5,0,1,1\n" in (tmp_path / "lcov.info").read_text()
 
 
-def covered(path, counts_all, **options):
-    coverage = Coverage(counts_all)
+def covered(path, **options):
+    coverage = Coverage()
     with realmode.load(path, **options) as pc:
         coverage.follow(session_of(pc).computer)
         pc.run()
@@ -174,19 +174,11 @@ def covered(path, counts_all, **options):
     return coverage.files
 
 
-def test_coverage_that_stops_counting_misses_nothing(tmp_path):
-    late = [
-        f"cmp cx, {1500 * n} / {jump} skip{n} / nop / skip{n}:"
-        for n, jump in enumerate(["jne", "jb", "jge", "je"])
-    ]
-    code = f"""mov cx, 7000 / again: {" / ".join(late)} / jcxz never / loop again
-        mov cx, 20000 / spin: loop spin / mov ax, offset last - 1 / jmp ax
-        never: nop / nop / last:"""
-    path = write_source(tmp_path / "p.asm", code)
-    [quick], [exact] = (covered(path, counts_all).values() for counts_all in (False, True))
-    assert sum(quick.lines.values()) < sum(exact.lines.values())
-    for some, every in zip(quick, exact, strict=True):
-        assert {key: n > 0 for key, n in some.items()} == {key: n > 0 for key, n in every.items()}
+def test_a_long_run_is_counted_to_its_end(tmp_path):
+    code = "mov bx, 9 / outer: mov cx, 50000 / inner: loop inner / dec bx / jnz outer"
+    [(lines, branches)] = covered(write_source(tmp_path / "p.asm", code)).values()
+    assert [*lines.values()] == [1, 9, 450_000, 9, 9, 1, 1]
+    assert [*branches.values()] == [449_991, 9, 8, 1]
 
 
 def test_each_of_several_programs_counts_only_its_own_lines(tmp_path):
@@ -194,7 +186,7 @@ def test_each_of_several_programs_counts_only_its_own_lines(tmp_path):
     write_source(tmp_path / "a.asm", f"{stay} / service: iret")
     write_source(tmp_path / "b.asm", "mov cx, 9000 / again: int 60h / loop again")
     write_source(tmp_path / "c.asm", "nop / nop / nop / nop")
-    files = covered(tmp_path / "a.asm", True, then=[tmp_path / "b.asm", tmp_path / "c.asm"])
+    files = covered(tmp_path / "a.asm", then=[tmp_path / "b.asm", tmp_path / "c.asm"])
     counts = [[*files[name].lines.values()] for name in sorted(files)]
     assert counts == [[1, 1, 1, 1, 1, 9000, 0, 0], [1, 9000, 9000, 1, 1], [1] * 6]
 

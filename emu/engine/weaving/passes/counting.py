@@ -29,7 +29,7 @@ from emu.engine.weaving.builder import Builder
 def count(block: Block) -> None:
     exits, too_long = Builder(block), block.label()
     length = exits.local("length")
-    for stretch in _stretches(block):
+    for stretch in stretches(block):
         first, code, label = stretch[0], Builder(block), block.label()
         begun = code.add(code.load(code.host.begun), len(stretch))
         code.store(code.host.begun, begun)
@@ -46,7 +46,7 @@ def count(block: Block) -> None:
     block.instructions[-1].ops += exits.ops
 
 
-def _stretches(block: Block) -> Iterator[list[Instruction]]:
+def stretches(block: Block) -> Iterator[list[Instruction]]:
     """An instruction that was barred from translation is an empty one at the end, and no count."""
     stretch: list[Instruction] = []
     for instruction in block.instructions:

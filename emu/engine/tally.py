@@ -1,0 +1,74 @@
+"""Counts how often each instruction runs, and how often each conditional jump is not taken.
+
+Plain code calls a hook for that. Woven code adds to the same counters itself, at little cost.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from ctypes import c_int64
+from typing import NamedTuple
+
+from emu.engine import opcodes, unicorn
+from emu.engine.core import Core
+
+
+class Counts(NamedTuple):
+    """By linear address."""
+
+    runs: Counter[int]  # each element of a REP is a run, as it is a unit of time
+    not_taken: Counter[int]
+
+
+class Tally:
+    def __init__(self, core: Core) -> None:
+        # Instructions that can only run together share a counter.
+        self.runs: dict[tuple[int, ...], c_int64] = defaultdict(c_int64)
+        self.not_taken: dict[int, c_int64] = defaultdict(c_int64)
+        self._core = core
+        self._hook: int | None = None
+        self._number = 0  # within the slice, of the last instruction that the hook counted
+        self._jump: tuple[int, int] | None = None  # its address and end, if it is one
+        core.on_turned_back.add(self._take_back)
+
+    def read(self) -> Counts:
+        """The counts so far, at any time, even after the processor is closed."""
+        runs = Counter[int]()
+        for addresses, count in self.runs.items():
+            for address in addresses:
+                runs[address] += count.value
+        return Counts(+runs, +Counter({at: count.value for at, count in self.not_taken.items()}))
+
+    def before_slice(self) -> None:
+        core, self._number = self._core, 0
+        if self._hook is None and not core.hidden.is_woven:
+            self._hook = core.engine.add_hook(unicorn.ON_INSTRUCTION, self._on_instruction)
+        elif self._hook is not None and core.hidden.is_woven:
+            core.engine.remove_hook(self._hook)
+            self._hook = None
+
+    @property
+    def is_ahead_of_watchers(self) -> bool:
+        """For a watcher: whether the instruction that it is told of has been counted already."""
+        return self._hook is None or self._number == self._core.progress.begun.value
+
+    def _on_instruction(self, _engine: int, address: int, size: int, _user: int) -> None:
+        core = self._core
+        try:
+            if self._jump:
+                self.arrive(address)
+            self.runs[address,].value += 1
+            self._number = core.progress.begun.value
+            if opcodes.CONDITIONAL_JUMP.match(core.memory.ram, address % core.memory.top):
+                self._jump = address, address + size
+        except BaseException as error:
+            core.abandon(error)
+
+    def arrive(self, address: int) -> None:
+        """The last instruction has led here, though an interrupt may come first."""
+        if self._jump and self._jump[1] == address:
+            self.not_taken[self._jump[0]].value += 1
+        self._jump = None
+
+    def _take_back(self, address: int) -> None:
+        self.runs[address,].value -= 1
