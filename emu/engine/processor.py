@@ -122,7 +122,7 @@ class Processor(Core):
         self.store_registers()
         self.translations.slice_start = address = (regs.cs << 4) + regs.ip
         weaver, began_at = self.choice.woven, self.clock.base
-        status = self.engine.start(address, weaver.longest_slice(count) if weaver else count)
+        status = self.engine.start(address, self.choice.longest_slice(count))
         if weaver:
             weaver.catch_up()
         ran, limit = begun.value, self.progress.limit.value

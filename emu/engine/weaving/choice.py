@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _PRICE = 400  # about as many instructions as must run woven to earn back weaving one
 _TO_START = 100_000  # to earn back importing the weaver
+_SHORTEST_WAIT = 10_000
 _WITH_A_HOOK = 10  # times as much is to be gained, at least, where a log or a tally is kept
 _MOST_DEBT = 3_000_000  # at which weaving is given up, until it is repaid
 _LONGEST_MEMORY = 5 * _MOST_DEBT
@@ -81,6 +82,13 @@ class Choice:
             pays = self.setting == "woven"
         if pays or self.woven:
             self._switch(pays and not self._watchers.need_plain_counting)
+
+    def longest_slice(self, count: int) -> int:
+        """A plain one ends about when weaving begins to pay."""
+        if self.woven:
+            return self.woven.longest_slice(count)
+        is_waiting = self.setting == "auto" and self._balance < 0
+        return min(count, max(-self._balance, _SHORTEST_WAIT)) if is_waiting else count
 
     def _switch(self, on: bool) -> None:
         log = next(iter(self._watchers.logs), None) if on else None
