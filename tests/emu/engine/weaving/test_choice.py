@@ -63,9 +63,9 @@ def test_a_breakpoint_that_comes_and_goes_leaves_the_rest_woven(bare, monkeypatc
 
 
 def test_a_large_program_is_woven_once(bare, monkeypatch):
-    monkeypatch.setattr("emu.engine.weaving.choice._MOST_DEBT", 40_000)
+    monkeypatch.setattr("emu.engine.weaving.choice._MOST_DEBT", 400_000)
     machine = bare("again: times 330 db 43h, 43h, 0EBh, 0 / jmp again")  # INC BX twice; JMP $+2
-    states = [run(machine, 30_000) for _ in range(50)]
+    states = [run(machine, 300_000) for _ in range(20)]
     assert states == sorted(states) and states[-1]
 
 
