@@ -210,7 +210,10 @@ class _Parser:
             key, at = cursor.key, cursor.at
             if key == "[" and cursor.keys[node.at - 1] == "-" and module.is_register(cursor.peek()):
                 return node  # a-b[bx] is a-b+[bx]
-            if key in ("[", "(") and not (_is_plain_number(node) or self._is_next_operand()):
+            if key == "(" and _is_plain_number(node) and not self._is_count(node):
+                module.warn("this is added to the number before it: write + or DUP", at)
+                node = apply(shared.add, at, node, self.primary())
+            elif key in ("[", "(") and not (_is_plain_number(node) or self._is_next_operand()):
                 node = apply(shared.add, at, node, self.primary())
             elif key[1:2].isdigit() and key[0] == ".":  # in MASM 5 the dot is just a plus
                 cursor.take()
@@ -230,6 +233,10 @@ class _Parser:
                 return node
             self.operators += 1
             check_complexity(self.depth, self.operators, at)
+
+    def _is_count(self, number: Node) -> bool:
+        """As in emu8086's `5 (?)` and `DUP 5 (0)`."""
+        return self.cursor.peek() == "?" or self.cursor.keys[number.at - 1] == "dup"
 
     def primary(self) -> Node:
         cursor = self.cursor

@@ -47,7 +47,7 @@ _DEFINERS: dict[str, Definer] = (
 ) | _RAW_DEFINERS
 
 _PREFIXES = PREFIXES | {f"seg{name}": code for name, code in SEGMENT_PREFIXES.items()}
-_BLOCKS = ("proc", "endp", "segment", "ends", "struc", "struct", "macro")
+_BLOCKS = ("proc", "endp", "segment", "ends", "struc", "struct", "macro", "proto")
 _AFTER_A_NAME = frozenset((":", "::", *_DEFINERS, *data.DIRECTIVES))
 KEYWORDS = MNEMONICS.union(_PREFIXES, _RAW, _DIRECTIVES, _DEFINERS, data.DIRECTIVES)
 
@@ -203,7 +203,8 @@ def defines_name(module: Module, cursor: Cursor) -> bool:
             return not is_operation or bool(module.type_named(third))
         if not is_operation:
             return True
-        return second in _BLOCKS and third != "," and key not in ("jmp", "call")
+        has_operands = third == "," and (second != "proc" or ":" not in cursor.keys)
+        return second in _BLOCKS and not has_operands and key not in ("jmp", "call")
     if not data.type_of(module, second) or third == "ptr":
         return False
     if key in data.DIRECTIVES and second not in data.DIRECTIVES:  # dw flags<1>

@@ -118,7 +118,9 @@ class Module:
             name = self.define(word, "label", at)
             name.type = NEAR
             self.emit(Label(name))
-        if word == "..start":
+        if word == "..start" and self.layout.unit.entry not in (None, name):
+            self.warn("this start is ignored: an earlier module has one already")
+        elif word == "..start":
             self.layout.unit.entry = name
         elif not word.startswith("."):
             self.last_label = name.name

@@ -234,8 +234,10 @@ def _section(module: Module, cursor: Cursor) -> None:
             section.segment.combine = key
         elif key == "absolute":
             section.segment.combine, section.segment.address = "at", number(module, cursor) * 16
-        elif key not in _WITHOUT_EFFECT:
+        elif key in ("valign", "vfollows", "use32", "overlay"):
             raise SourceError(f"'{key}' is not supported for a section", cursor.at - 1)
+        elif key not in _WITHOUT_EFFECT:
+            module.warn(f"'{key}' is not an attribute of a section, and is ignored", cursor.at - 1)
 
 
 def _absolute(module: Module, address: int) -> None:

@@ -92,10 +92,13 @@ def _seen_from_here(instruction: Instruction, target: Value, layout: Layout) -> 
     """TLINK lets a near jump reach another module's segment, if CS reaches that too."""
     assert target.section
     dialect, at = instruction.mode.dialect, instruction.operands[0].at
-    frame = target.frame or target.section.segment.frame
-    offset = target.number + (frame.paragraph - layout.section.segment.frame.paragraph) * 16
+    frame, here = target.frame or target.section.segment.frame, layout.section.segment.frame
+    offset = target.number + (frame.paragraph - here.paragraph) * 16
     mend = "give both segments one name and the word PUBLIC, or make this FAR"
-    if not 0 <= offset < limits.MAX_SEGMENT_BYTES:
+    entry, lowest = layout.unit.entry, 0
+    if dialect.name == "nasm" and entry and entry.section:  # CS may still be as it started
+        lowest = min(0, (entry.section.segment.frame.paragraph - here.paragraph) * 16)
+    if not lowest <= offset < limits.MAX_SEGMENT_BYTES:
         raise SourceError(f"this label is in another module's segment, out of reach: {mend}", at)
     if dialect.is_picky:
         layout.refuse(dialect.objection(MASM, "a near jump to another segment", mend), at)
