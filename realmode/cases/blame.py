@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection
+from contextlib import ExitStack
 from functools import partial
 
-from emu.listeners import Undo
+from emu.clock import NEVER
 from emu.memory import linear
 from realmode.analysis.writers import LastWriters, watch_stores
 from realmode.cases.checks import BlameTarget
@@ -27,34 +28,33 @@ class Blame:
         self._prints: list[tuple[Mark, int]] = []  # how much output there was, and who added to it
         self._registers = {c: str(c.key).rstrip("_") for c in targets if c.kind == "register"}
         self._writers = LastWriters(machine, from_start=True, owns=self._is_students)
-        self._unwatch: Undo | None = None
-        self._notes_left: int | None = _MOST_NOTED_EARLY
+        self._watching = trial.cleanup.enter_context(ExitStack())  # the registers
+        self._notes_left = _MOST_NOTED_EARLY
         self._watch_registers()
         for each in targets:
             if each.kind == "memory":
                 place = range(int(each.key), int(each.key) + each.size)
-                watch_stores(machine, place, partial(self._on_store, each))
+                trial.cleanup.callback(watch_stores(machine, place, partial(self._on_store, each)))
         if any(each.kind == "output" for each in targets):
-            self._computer.bios.video.on_output.add(self._on_output)
+            trial.cleanup.callback(self._computer.bios.video.on_output.add(self._on_output))
             if trial.transcript:
-                trial.transcript.on_put.add(self._on_output)
+                trial.cleanup.callback(trial.transcript.on_put.add(self._on_output))
 
     def follow_registers(self) -> None:
         """The end of the run is near, so follow it however often the registers are written."""
-        self._notes_left = None
-        if self._unwatch is None:
+        if self._notes_left < 0:
             self._watch_registers()
+        self._notes_left = NEVER
 
     def _watch_registers(self) -> None:
         if self._registers and (source := self._computer.source).spans:
-            self._unwatch = self._writers.watch(source, self._registers.values(), self._on_note)
+            names = self._registers.values()
+            self._watching.callback(self._writers.watch(source, names, self._on_note))
 
     def _on_note(self) -> None:
-        if self._notes_left:
-            self._notes_left -= 1
-        elif self._notes_left == 0 and self._unwatch:
-            self._unwatch()
-            self._unwatch = None
+        self._notes_left -= 1
+        if self._notes_left == -1:
+            self._watching.close()
             self._writers.start_again()
 
     def _is_students(self, address: int) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from realmode.cases import expectations, inputs, readers, restrictions
@@ -60,6 +61,7 @@ class Case(CaseSettings):
     repeat: int = _USUAL_REPEAT
     seed: int = 0
 
+    @cached_property
     def draws(self) -> list[Draw]:
         return self.template.draws(f"{self.seed} {self.name}", self.repeat)
 
@@ -77,13 +79,13 @@ class Case(CaseSettings):
         subject: Subject,
         draw: Draw,
         answer: dict[str, Any] | None = None,
-        on_a_new_pc: bool = False,
+        watched_as: object = None,
     ) -> AbstractContextManager[Trial]:
         """Prepares one run. `answer` is what the reference leaves, as an `expect` table."""
         tables, given = (self.table.get("expect", {}), answer or {}), self.inputs(draw)
         results = [name for table in tables for name in table.get("files", ())]
         drive = subject.drive(self.files, results)
-        return trial_of(subject, self, drive, given.args, given.give, on_a_new_pc)
+        return trial_of(subject, self, drive, given.args, given.give, watched_as)
 
 
 def drive_files(files: SpecFiles, value: Any) -> dict[str, bytes]:
@@ -174,10 +176,10 @@ def _require_sense(case: Case, must_check: bool) -> None:
         found.append((".at", "ends the run before there is an exit code"))
     if "answer" in table and "answer" not in (*case.same, *table.get("expect", ())):
         found.append((".answer", 'says where to look: add expect.answer, or same = ["answer"]'))
-    if case.answers and len(case.answers) != len(case.draws()):
+    if case.answers and len(case.answers) != len(case.draws):
         found.append((".answers", "are not for these inputs: write the handout again"))
     if found:
         raise readers.Mistakes(found)
     if any(slot.choices for slot in case.template.slots):
-        for draw in case.draws():
+        for draw in case.draws:
             case.inputs(draw)

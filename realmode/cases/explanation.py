@@ -17,8 +17,6 @@ from realmode.cases.subject import Subject
 from realmode.cases.trial import Trial
 from realmode.cases.verdict import CaseVerdict, Failure
 from realmode.computer import cells
-from realmode.hints.session import Hints
-from realmode.history.recent import RecentPast
 from realmode.messages import Message
 
 _FOLLOWED = 20_000  # instructions: all of a short run, and the last of a long one
@@ -38,9 +36,15 @@ def explain_failure(
 ) -> CaseVerdict:
     wrong = dict(list(outcome.wrong.items())[:_MOST_FAILURES])
     said: list[Message] = []
-    with case.trial(subject, outcome.draw, outcome.answer, on_a_new_pc=True) as trial:
+    is_short = outcome.instructions <= _FOLLOWED
+    is_orderly = is_short and not outcome.wrong.keys() & {ENDING, BUDGET}
+    watched_as = "orderly" if is_orderly else object()  # The others get a PC each.
+    with case.trial(subject, outcome.draw, outcome.answer, watched_as) as trial:
         blame = Blame(trial, {each.target for each in wrong.values() if each.target})
-        explainer = _hints(trial, outcome, said) if with_hints else None
+        explainer = trial.pc.begin_hints(check=is_short) if with_hints else None
+        if explainer:
+            trial.cleanup.callback(trial.computer.on_message.add(said.append))
+            trial.cleanup.callback(explainer.stop_checking)
         _run_again(trial, outcome, blame, deadline)
         is_at_rest = trial.invocation.has_returned if trial.invocation else trial.has_arrived
         is_at_rest |= case.ending == "key" and ENDING not in wrong and not trial.stop.is_own_ending
@@ -71,12 +75,6 @@ def _setting(case: Case) -> dict[str, Any]:
     setting = {"main": [*case.main], "names": names, "at": case.at, "then": then}
     setting["ending"] = "key" if case.call and case.ending == "key" else ""
     return {key: value for key, value in setting.items() if value}
-
-
-def _hints(trial: Trial, outcome: Outcome, said: list[Message]) -> Hints:
-    trial.computer.on_message.add(said.append)
-    is_short = outcome.instructions <= _FOLLOWED
-    return Hints(trial.computer, said.append, check=is_short, past=RecentPast(trial.computer))
 
 
 def _run_again(trial: Trial, outcome: Outcome, blame: Blame, deadline: float) -> None:

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from asm.program import Span, Symbol
 from dos.arena import FREE
 from dos.errors import DosError
 from emu.memory import linear
-from emu.registers import INTERRUPT, TRAP
 from realmode.analysis.flow import reachable
 from realmode.computer.computer import Computer
-from realmode.computer.procedures import Invocation
 from realmode.errors import RunError
 
 CALLERS_SEGMENT = 0x9000  # far from the program, so that a handler must find its own data
@@ -59,12 +55,3 @@ def _copied_to(computer: Computer, segment: int, offset: int) -> list[Span]:
     while best and not best[-1].is_code:
         best.pop()
     return best
-
-
-class InterruptCall(Invocation):
-    def __init__(self, computer: Computer, symbol: Symbol, arguments: Sequence[int]) -> None:
-        super().__init__(computer, symbol, arguments)
-        self._regs.flags &= ~(INTERRUPT | TRAP)
-
-    def _return_frame(self, symbol: Symbol, segment: int) -> list[int]:
-        return [self._regs.flags, segment, self.return_address - linear(segment, 0)]

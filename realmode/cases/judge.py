@@ -24,6 +24,7 @@ from realmode.errors import RealmodeError, UsageError
 _MOST_SHRINKING_RUNS, _MOST_SHRINKING_INSTRUCTIONS = 250, 20_000_000
 # While an endless run is shrunk, a run of this many emulated seconds counts as endless too.
 _ENDLESS_SECONDS = 0.1
+_MOST_ANSWERS = 2_000
 _MOST_IN_A_FRAME = 50  # instructions that a program which does nothing may run
 _IS_STARTUP = re.compile(r"\s*(\w+:\s*)?(\.startup|startupcode)", re.I).match
 
@@ -62,20 +63,20 @@ class Judge:
 
     def learn(self, case: Case) -> None:
         """Keep the reference's answers to a case. Raises UsageError if it has none."""
-        for number, draw in enumerate(case.draws() if case.same else ()):
-            answer = case.answers[number] if case.answers else self._ask(case, draw, case.limit)
+        for number, draw in enumerate(case.draws if case.same else ()):
+            answer = case.answers[number] if case.answers else self._ask(case, draw)
             try:
                 expectations.checks(answer, case.context)
             except ValueError as error:
                 raise UsageError(f"what the reference leaves cannot be compared: {error}") from None
             self.answers[case.name, draw] = answer
 
-    def _ask(self, case: Case, draw: Draw, seconds: float) -> dict[str, Any]:
+    def _ask(self, case: Case, draw: Draw) -> dict[str, Any]:
         if (reference := self._reference(case)) is None:
             raise UsageError("`same` needs a reference")
         try:
             with case.trial(reference, draw) as trial:
-                trial.run(seconds, case.timeout)
+                trial.run(case.limit, case.timeout)
                 trial.try_a_last_key(case.timeout)
                 if not (wrong := wrong_ending(trial, case.table.get("expect", {}))):
                     return expectations.observe(trial, case.same, case.context)
@@ -112,7 +113,7 @@ class Judge:
         self, subject: Subject, case: Case, deadline: float, prints: str | None = None
     ) -> Tally:
         """With `prints`, the program only prints that text and leaves, and no rule is checked."""
-        failed, series, draws = list[Outcome](), Series(), case.draws()
+        failed, series, draws = list[Outcome](), Series(), case.draws
         checked, wrong = set[str](), set[str]()
         for draw in draws:
             series.is_last = draw == draws[-1]
@@ -159,7 +160,10 @@ class Judge:
         prints: str | None = None,
     ) -> Outcome:
         answer = self.answers.get((case.name, draw)) if case.same else {}
-        answer = self._ask(case, draw, case.limit) if answer is None else answer
+        if answer is None:
+            answer = self._ask(case, draw)
+            if len(self.answers) < _MOST_ANSWERS:  # Like mistakes are shrunk by like steps.
+                self.answers[case.name, draw] = answer
         rules = [*case.rules.forbid, *case.rules.require] if prints is None else []
         rules += [restrictions.KEYS] if case.context.version >= 3 and prints is None else []
         checks = [*rules, *case.checks]

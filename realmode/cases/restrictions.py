@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -74,11 +73,12 @@ def _uses(value: Any) -> list[list[Use]]:
     return readers.listed(value, lambda each: [*map(_use, readers.text(each).split(" or "))])
 
 
-def _sites(trial: Trial, use: Use, only_reached: bool) -> Iterator[Site]:
-    subject, source, found = trial.subject, trial.computer.source, trial.reach()
-    for site in found.reached if only_reached else found.all:
-        if use.might_be(site) and subject.owns(source.span_at(site.address)):
-            yield site
+def _sites(trial: Trial, use: Use, only_reached: bool) -> list[Site]:
+    subject, source = trial.subject, trial.computer.source
+    if (key := (trial.case.start, use, only_reached)) not in subject.sites:
+        sites = filter(use.might_be, trial.reach().reached if only_reached else trial.reach().all)
+        subject.sites[key] = [each for each in sites if subject.owns(source.span_at(each.address))]
+    return subject.sites[key]
 
 
 def _find(trial: Trial, uses: list[Use], must_run: bool = False) -> list[tuple[Use, int]]:

@@ -13,7 +13,7 @@ from asm.program import Location, Span
 from asm.sources import EMU8086_LIBRARY
 from emu.listeners import Listeners
 from realmode.analysis.sourcemap import outermost
-from realmode.cases.reach import Reach
+from realmode.cases.reach import Reach, Site
 from realmode.cases.reusable_pc import ReusablePc
 from realmode.cases.verdict import SourceLine
 from realmode.computer import program as programs
@@ -43,7 +43,8 @@ class Subject:
         self.build = build
         self.devices: tuple[type[LabDevice], ...] = ()  # that the teacher attaches
         self.reach: dict[object, Reach] = {}  # by the `start` of a case
-        self.spare: dict[object, ReusablePc] = {}  # the last PC, by its call, arguments and drive
+        self.sites: dict[object, list[Site]] = {}  # by that, and what a rule looks for
+        self.spare: dict[bool, ReusablePc] = {}  # the last PC, by whether it was watched
         self.on_computer: Listeners[[Computer]] = Listeners()  # each new PC that judges it
         self._data = data
         self._drive: tuple[dict[str, bytes], set[str], Path] | None = None

@@ -11,7 +11,7 @@ from asm.decoding import encode
 from asm.program import Location, Symbol
 from emu.clock import NEVER
 from emu.memory import linear
-from emu.registers import ALWAYS_SET, INTERRUPT
+from emu.registers import ALWAYS_SET, INTERRUPT, TRAP
 from emu.stops import Stop
 from realmode.cases import aliases, exits, handlers
 from realmode.cases.reach import Reach, reach
@@ -23,7 +23,7 @@ from realmode.cases.transcript import EchoStyle, Mark
 from realmode.computer.host import Deadline
 from realmode.computer.launch import Launch
 from realmode.computer.output import decode
-from realmode.computer.procedures import Invocation, callable_symbol, point_at_the_data
+from realmode.computer.procedures import Invocation, callable_symbol, point_at_the_data, return_of
 from realmode.computer.run import Run
 from realmode.computer.settings import Settings
 from realmode.computer.views import Memory, Screen, registers_of
@@ -49,7 +49,7 @@ class Trial:
         give_inputs: Callable[[Trial], None],
         pc: ReusablePc,
     ) -> None:
-        self.subject, self.case = subject, case
+        self.subject, self.case, self.pc = subject, case, pc
         self.computer = computer = pc.computer
         self.regs = registers_of(computer)
         self.mem: Memory = Memory(computer)
@@ -62,7 +62,6 @@ class Trial:
         self.stop: Stop = Stop("pause")
         self.has_arrived = False  # at the case's `at`
         self.own_source = copy(computer.source)  # without the case's names and buffers
-        self._is_new = pc.is_new
         self._give_inputs = give_inputs
         self._first_instruction = self._first_moment = 0
         self._output_start: Mark = 0, 0
@@ -70,18 +69,22 @@ class Trial:
         computer.dos.disk_limit = case.max_disk
 
     def prepare(self) -> None:
-        case, computer = self.case, self.computer
+        case, computer, pc = self.case, self.computer, self.pc
+        pc.choose_entry(case.start)
         aliases.bind(computer.source, case)
         if case.vector is not None or (case.call and case.at):
             self._run_the_start()
-        symbol = self._enter() if case.call else None
+        symbol, is_watched = self._enter() if case.call else None, bool(pc.leaves_by)
+        if symbol and not is_watched:
+            pc.leaves_by = return_of(computer, symbol) if case.vector is None else "iret"
         self._give_inputs(self)
         self.before = self.regs.copy()
         if symbol:
-            kind = Invocation if case.vector is None else handlers.InterruptCall
-            self.invocation = kind(computer, symbol, self.arguments)
-            if self._is_new:
-                self.invocation.end_run_at_return()
+            self.invocation = Invocation(computer, symbol, self.arguments, pc.leaves_by)
+            if case.vector is not None:
+                self.regs.flags &= ~(INTERRUPT | TRAP)
+            if not is_watched:
+                pc.return_watch.callback(self.invocation.end_run_at_return())
         elif case.at:
             self._stop_at_the_place(self.cleanup)
         elif case.then:
@@ -236,19 +239,26 @@ def trial_of(
     drive: Path,
     args: str,
     give_inputs: Callable[[Trial], None],
-    on_a_new_pc: bool = False,
+    watched_as: object = None,
 ) -> Iterator[Trial]:
-    """Its PC is kept for the next trial, unless it is a new one or has had a fault."""
+    """Its PC is kept for the next trial, unless it has had a fault.
+
+    A trial that is watched gets a PC apart, and shares it with those that are `watched_as` it is.
+    """
     if not case.call:
         subject.program.require_start()
-    is_transcribed = case.context.version >= 3
-    key = case.start, args, drive, is_transcribed, *(each.path for each in case.then)
-    if pc := None if on_a_new_pc else subject.spare.pop(key, None):
+    is_transcribed, is_watched = case.context.version >= 3, watched_as is not None
+    key = watched_as, args, drive, is_transcribed, *(each.path for each in case.then)
+    pc = subject.spare.pop(is_watched, None)
+    if pc and pc.key == key:
         pc.rewind()
     else:
+        if pc:
+            pc.computer.close()
         settings = Settings(drive, read_only=True, build=subject.build, devices=subject.devices)
-        pc = ReusablePc(Launch(subject.program, settings, args, then=case.then), is_transcribed)
-        if not on_a_new_pc:
+        launch = Launch(subject.program, settings, args, then=case.then)
+        pc = ReusablePc(launch, is_transcribed, key)
+        if not is_watched:
             subject.on_computer.tell(pc.computer)
     with ExitStack() as discarding:
         discarding.callback(pc.computer.close)
@@ -256,7 +266,6 @@ def trial_of(
         with trial.cleanup:
             trial.prepare()
             yield trial
-        if not (on_a_new_pc or trial.stop.reason == "fault"):
+        if trial.stop.reason != "fault":
             discarding.pop_all()
-            subject.close()
-            subject.spare[key] = pc
+            subject.spare[is_watched] = pc

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from asm.program import Symbol
 from emu.memory import linear
@@ -26,7 +27,7 @@ def place(computer: Computer, name: str, size: int, width: int, others: Sequence
     taken = [
         range(each.start - 2 * _GAP, each.stop + 2 * _GAP) for each in _taken(computer, others)
     ]
-    for offset in (*range(_USUAL_OFFSET, 0x10000, 0x40), *range(0x200, _USUAL_OFFSET, 0x40)):
+    for offset in chain(range(_USUAL_OFFSET, 0x10000, 0x40), range(0x200, _USUAL_OFFSET, 0x40)):
         start, end = linear(segment, offset), linear(segment, offset) + size
         fits = offset + size + _GAP < 0xFF00 and end + _GAP <= _END_OF_MEMORY
         if fits and not any(start < each.stop and each.start < end for each in taken):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
-from weakref import WeakKeyDictionary
 
 from asm.program import Symbol
+from emu.listeners import Undo
 from emu.memory import linear
 from emu.stops import Stop
 from realmode.analysis.flow import reachable
@@ -15,8 +15,6 @@ from realmode.computer.computer import Computer
 from realmode.errors import UsageError
 
 _RETURN_OFFSET = 0xFFF8  # where a procedure returns to; nothing there is executed
-# Grading calls one procedure hundreds of times, and looks for its return only once.
-_RETURNS: WeakKeyDictionary[Computer, dict[tuple[Symbol, int], str]] = WeakKeyDictionary()
 
 
 def _is_at_the_psp(computer: Computer, segment: int) -> bool:
@@ -63,9 +61,10 @@ def was_just_invoked(computer: Computer) -> bool:
     return computer.machine.memory.get16(linear(regs.ss, regs.sp)) == _RETURN_OFFSET
 
 
-def _return_of(computer: Computer, symbol: Symbol, segment: int) -> str:
+def return_of(computer: Computer, symbol: Symbol) -> str:
     """The mnemonic of a return that a procedure reaches, or else of the next one."""
-    source, start = computer.source, linear(segment, symbol.offset)
+    source = computer.source
+    segment, start = source.segment_of(symbol), source.address_of(symbol)
     ahead = reachable(source, computer.machine.memory.ram, segment, symbol.offset)
     below = (span for span in source.spans if span.is_code and source.address_of(span) >= start)
     code = chain((each for _, each in ahead), (decode(span.data, span.offset) for span in below))
@@ -73,9 +72,14 @@ def _return_of(computer: Computer, symbol: Symbol, segment: int) -> str:
 
 
 class Invocation:
-    """Pushes the arguments in order and a return address, and jumps to the procedure."""
+    """Pushes the arguments in order and a return address, and jumps to the procedure.
 
-    def __init__(self, computer: Computer, symbol: Symbol, arguments: Sequence[int]) -> None:
+    `leaves_by` is its `return_of`, for a caller that knows that already.
+    """
+
+    def __init__(
+        self, computer: Computer, symbol: Symbol, arguments: Sequence[int], leaves_by: str = ""
+    ) -> None:
         self._computer = computer
         self._regs = regs = computer.machine.regs
         self._interrupts = interrupts = computer.machine.interrupts
@@ -86,22 +90,17 @@ class Invocation:
         self.name = symbol.name
         segment = computer.source.segment_of(symbol)
         self.return_address = linear(segment, _RETURN_OFFSET)
-        interrupts.push(*arguments, *self._return_frame(symbol, segment))
+        leaves_by = leaves_by or return_of(computer, symbol)
+        if leaves_by.startswith("iret"):
+            interrupts.push(*arguments, regs.flags, segment, _RETURN_OFFSET)
+        elif leaves_by == "retf" or symbol.type == "far":
+            interrupts.push(*arguments, segment, _RETURN_OFFSET)
+        else:
+            interrupts.push(*arguments, _RETURN_OFFSET)
         regs.jump(segment, symbol.offset)
         interrupts.halted = False
 
-    def _return_frame(self, symbol: Symbol, segment: int) -> list[int]:
-        """What a call would push."""
-        known = _RETURNS.setdefault(self._computer, {})
-        if (symbol, segment) not in known:
-            known[symbol, segment] = _return_of(self._computer, symbol, segment)
-        kind = known[symbol, segment]
-        if kind.startswith("iret"):
-            return [self._regs.flags, segment, _RETURN_OFFSET]
-        is_far = kind == "retf" or symbol.type == "far"
-        return [segment, _RETURN_OFFSET] if is_far else [_RETURN_OFFSET]
-
-    def end_run_at_return(self) -> None:
+    def end_run_at_return(self) -> Undo:
         """For a PC that is to do nothing but this."""
         machine = self._computer.machine
 
@@ -110,7 +109,7 @@ class Invocation:
             machine.stop(Stop("halt", message, address=self._last_return, cause="return"))
             return True
 
-        machine.cpu.watch(self.return_address, on_arrival)
+        return machine.cpu.watch(self.return_address, on_arrival)
 
     def note_returns(self) -> None:
         """From its first instruction: have that ending name the RET, for a debugger to show."""

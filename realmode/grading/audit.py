@@ -96,7 +96,7 @@ class Audit:
                 yield f"a program that prints a fixed text earns {_share(points, case)}: {advice}"
 
     def _texts(self, case: Case) -> set[str]:
-        draw = case.draws()[0]
+        draw = case.draws[0]
         tables = case.table.get("expect", {}), self._judge.answers.get((case.name, draw), {})
         texts = {"\n".join(text for table in tables for text in _expected_texts(table, case))}
         if reference := self._workspace.reference_for(case):
@@ -147,7 +147,7 @@ class _MutantTrials:
         self._footprints = {
             (case.name, draw): _footprint(reference, case, draw)
             for case in self._cases
-            for draw in case.draws()[:_MOST_COMPARED]
+            for draw in case.draws[:_MOST_COMPARED]
         }
 
     def _note_lines(self, computer: Computer) -> None:
@@ -173,7 +173,7 @@ class _MutantTrials:
 
     def _lines_of_exits(self) -> set[tuple[str, int]]:
         """Their mutants would be in every list, and few cases care for the exit code."""
-        with self._cases[0].trial(self._reference, self._cases[0].draws()[0]) as trial:
+        with self._cases[0].trial(self._reference, self._cases[0].draws[0]) as trial:
             found = [each for each in exits.preparations(trial.reach()) if not each.is_for_a_key]
             addresses = [address for each in found for address in (each.start, each.interrupt)]
             spans = filter(None, map(trial.computer.source.span_at, addresses))
@@ -181,9 +181,9 @@ class _MutantTrials:
 
     def _with_a_budget(self, case: Case) -> Case:
         """It spares the wait for each endless mutant's limit."""
-        if case.max_instructions or "limit" in case.table or len(case.draws()) > _MOST_COMPARED:
+        if case.max_instructions or "limit" in case.table or len(case.draws) > _MOST_COMPARED:
             return case
-        most = max(self._footprints[case.name, draw].instructions for draw in case.draws())
+        most = max(self._footprints[case.name, draw].instructions for draw in case.draws)
         return replace(case, max_instructions=_SLOWER * most + _SPARE_INSTRUCTIONS)
 
     def report(self, on_tick: Callable[[int, int], object]) -> Iterator[str]:
@@ -212,7 +212,7 @@ class _MutantTrials:
         if (mutation.file, mutation.number) not in self._lines_run:
             return "no case runs this line: one whose input or `call` leads here would catch it"
         for case in self._cases:
-            for draw in case.draws()[:_MOST_COMPARED]:
+            for draw in case.draws[:_MOST_COMPARED]:
                 right, found = self._footprints[case.name, draw], _footprint(mutant, case, draw)
                 for advice, part in right.parts.items():
                     if found.parts.get(advice) != part:

@@ -21,7 +21,7 @@ def files(assignment: Assignment, answers: Answers) -> dict[Path, bytes]:
     for case in assignment.cases:
         tables.append({"name": case.name, **case.table})
         if case.same:
-            tables[-1]["answers"] = [answers[case.name, draw] for draw in case.draws()]
+            tables[-1]["answers"] = [answers[case.name, draw] for draw in case.draws]
     top = {"version": spec.version} | top
     needed = specs.of(top | {"case": tables}, SpecFiles(spec.files.folder)).files.read
     for path in needed:

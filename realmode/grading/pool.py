@@ -104,18 +104,16 @@ class _Worker:
     def is_done(self, task: _Task) -> bool:
         return bool(task.built and task.built.problem) or len(task.verdicts) == len(self._timeouts)
 
-    def collect(self, task: _Task) -> None:
-        """Takes the answers that have come. If the computer has failed, that is raised."""
-        while self.alive and not self.is_done(task):
+    def collect(self, task: _Task, is_ready: bool) -> None:
+        """Takes the next answer, if one has come. If the computer has failed, that is raised."""
+        if is_ready:
             try:
-                if not self.connection.poll():
-                    break
                 answer = self.connection.recv()
             except (EOFError, OSError):
                 self._on_death(task)
             else:
                 self._take(task, answer)
-        if self.alive and not self.is_done(task) and time.monotonic() > self._deadline:
+        elif time.monotonic() > self._deadline and not self.connection.poll():
             if not self._has_started:
                 raise OSError(f"a worker process did not start in {_BUILD_SECONDS} seconds")
             seconds = _BUILD_SECONDS if self._is_building else self._timeouts[len(task.verdicts)]
@@ -181,17 +179,13 @@ def grade(
     Raises OSError or MemoryError if the computer fails, which is no submission's fault.
     """
 
-    def marks(number: int, built: BuildResult, verdicts: list[CaseVerdict]) -> tuple[int, Marks]:
+    def marks(task: _Task) -> Marks:
+        built, verdicts = task.built or BuildResult(), task.verdicts
         if built.problem:
             verdicts = [refused(built.problem, "the build")] * len(setup.timeouts)
-        return number, Marks(
-            submissions[number],
-            verdicts,
-            built.problem,
-            built.main,
-            [*built.notes],
-            built.files_read,
-        )
+        sources = read_sources(task.copy, built.files_read) if read_sources else {}
+        workspace.remove(task.copy)
+        return Marks(submissions[task.number], verdicts, *built, sources)
 
     waiting, pool = deque(range(len(submissions))), list[_Worker]()
 
@@ -201,25 +195,26 @@ def grade(
         next(each for each in pool if not each.task).give(task)
 
     try:
-        while waiting or any(each.task for each in pool):
+        done: list[_Task] = []
+        while waiting or done or any(each.task for each in pool):
             while waiting and sum(bool(each.task) for each in pool) < most_workers:
                 number = waiting.popleft()
                 try:
                     assign(_Task(number, workspace.copy(submissions[number])))
                 except LoadError as error:
-                    yield marks(number, BuildResult(problem=str(error)), [])
+                    verdicts = [refused(str(error), "the build")] * len(setup.timeouts)
+                    yield number, Marks(submissions[number], verdicts, str(error))
+            while done:  # only now, so that the workers do not wait while pages are made
+                yield done[-1].number, marks(done.pop())
             busy = [(each, each.task) for each in pool if each.task]
-            wait([each.connection for each, _ in busy], _TICK_SECONDS if busy else 0)
+            ready = wait([each.connection for each, _ in busy], _TICK_SECONDS if busy else 0)
             for each, task in busy:
-                each.collect(task)
+                each.collect(task, each.connection in ready)
                 if not each.alive:
                     pool.remove(each)
                 if each.is_done(task):
                     each.task = None
-                    number, found = marks(task.number, task.built or BuildResult(), task.verdicts)
-                    sources = read_sources(task.copy, found.files_read) if read_sources else {}
-                    workspace.remove(task.copy)
-                    yield number, found._replace(sources=sources)
+                    done.append(task)
                 elif not each.alive:
                     assign(task)
             on_tick()

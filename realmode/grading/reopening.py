@@ -45,7 +45,8 @@ def computer_at(
     else:
         copy = _copy_of_student(path, student, workspace, resources)
     subject = workspace.ready(copy, case.main).subject
-    trial = resources.enter_context(case.trial(subject, case.draws()[0], on_a_new_pc=True))
+    resources.callback(subject.close)
+    trial = resources.enter_context(case.trial(subject, case.draws[0]))
     if trial.invocation:
         trial.invocation.note_returns()
     return trial.computer

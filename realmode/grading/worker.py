@@ -9,9 +9,10 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,9 +56,11 @@ class Started(NamedTuple):
 
 
 class BuildResult(NamedTuple):
-    main: str = ""
-    notes: Collection[str] = ()
+    """In the order of the same fields of `Marks`."""
+
     problem: str = ""
+    main: str = ""
+    notes: Sequence[str] = ()
     files_read: Sequence[Path] = ()
 
 
@@ -70,17 +73,19 @@ def serve(connection: Any, root: Path) -> None:
     try:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Unicorn prints a message when it aborts.
         threading.Thread(target=_end_with_parent, args=(root,), daemon=True).start()
+        gc.set_threshold(100_000)
         grader = _SubmissionGrader(connection.recv())
         _require_spare_files()
-        gc.freeze()
         connection.send(Started())
-        while True:
+        for jobs_done in count():
             job = connection.recv()
             if job.is_retry:
                 require_spare_memory()
             for answer in grader.work(job):
                 connection.send(answer)
             gc.collect()  # A closed PC is megabytes, in too few objects to start the collector.
+            if not jobs_done:
+                gc.freeze()  # what has been imported by now
     except (EOFError, OSError, MemoryError, ImportError) as error:
         with suppress(ConnectionError):
             connection.send(error)
@@ -136,8 +141,8 @@ class _SubmissionGrader:
             yield BuildResult(problem="\n".join(problems.values()))
             return
         yield BuildResult(
-            ", ".join(each.main for each in built),
-            [note for each in built for note in each.notes],
+            main=", ".join(each.main for each in built),
+            notes=[note for each in built for note in each.notes],
             files_read=[path for each in built for path in each.files_read],
         )
         for case in self._cases[job.first :]:

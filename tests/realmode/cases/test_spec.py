@@ -161,7 +161,7 @@ def test_any_specification_is_refused_or_gives_a_verdict(version, cases):
         try:
             for case in specs.of(document, SpecFiles(EXAMPLE)).cases:
                 judge = Judge(lambda _case: subject)
-                once = replace(case, template=type(case.template)(case.given(case.draws()[0])))
+                once = replace(case, template=type(case.template)(case.given(case.draws[0])))
                 judge.learn(once)
                 judged += 0 <= judge.verdict(subject, once).points <= 1
         except realmode.UsageError as error:
