@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Moodle's grading worksheet or Canvas's gradebook",
     )
     add("--assignment", metavar="NAME", help="its column in Canvas's gradebook")
-    add("--adjust", metavar="F", type=Path, help="your CSV table of points by hand and comments")
+    add("--adjust", metavar="F", type=Path, help="your table of points by hand and comments")
     add("--student", metavar="NAME", action="append", default=[],
         help="regrade only this one, and keep the others' results")  # fmt: skip
     add = parser.add_argument_group("results").add_argument

@@ -1,4 +1,4 @@
-"""CSV files, as a course system writes them and as a spreadsheet saves them again."""
+"""Tables, as a course system writes them and as a spreadsheet saves them again."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
+from warnings import catch_warnings
+from zipfile import ZipFile
 
 import webencodings
 
@@ -18,6 +20,7 @@ from realmode.files import read_within
 
 LARGEST_TABLE = 32 << 20
 
+_TOO_LARGE = f"a table may have {LARGEST_TABLE >> 20} MiB at most"
 _DELIMITERS = ",;\t"
 _LINES_LOOKED_AT = 20
 _USUAL_ENCODING = "cp1252"  # of Excel's plain "CSV" in the Americas and Western Europe
@@ -44,9 +47,9 @@ def read(path: Path, encoding: str | None = None) -> Table:
     """`encoding` is for a file that is not Unicode."""
     content, warnings = read_within(path, LARGEST_TABLE), []
     if content is None:
-        raise UsageError(f"{path}: a table may have {LARGEST_TABLE >> 20} MiB at most")
+        raise UsageError(f"{path}: {_TOO_LARGE}")
     if content.startswith(_WORKBOOK_MARKS):
-        raise UsageError(f'{path} is a workbook: save it as "CSV UTF-8"')
+        return Table(path, _tidied(path, _workbook_rows(path, content)), [])
     try:
         text, _ = webencodings.decode(content, "utf-8", "strict")
     except UnicodeError:
@@ -58,20 +61,48 @@ def read(path: Path, encoding: str | None = None) -> Table:
             )
     if "\0" in text:
         raise UsageError(f'{path} is not a table that we can read: save it as "CSV UTF-8"')
-    return Table(path, _rows(path, re.sub(r"\r+\n?", "\n", text.rstrip("\x1a\r\n"))), warnings)
+    text = re.sub(r"\r+\n?", "\n", text.rstrip("\x1a\r\n"))
+    return Table(path, _tidied(path, _csv_rows(text)), warnings)
 
 
-def _rows(path: Path, text: str) -> list[Row]:
+def _csv_rows(text: str) -> Iterator[Row]:
     csv.field_size_limit(LARGEST_TABLE)  # Moodle's worksheet has each student's online text.
     reader = csv.reader(io.StringIO(text), delimiter=_delimiter(text), skipinitialspace=True)
-    rows, line = [], 1
-    for found in reader:
-        cells = [cell.strip() for cell in found]
+    line = 1
+    for cells in reader:
+        yield Row(line, cells)
+        line = reader.line_num + 1
+
+
+def _workbook_rows(path: Path, content: bytes) -> Iterator[Row]:
+    """Of the sheet that was in front when it was saved."""
+    import openpyxl
+
+    try:
+        if sum(each.file_size for each in ZipFile(io.BytesIO(content)).infolist()) > LARGEST_TABLE:
+            raise UsageError(f"{path}: {_TOO_LARGE}")
+        with catch_warnings(record=True):  # of styles and the like that it leaves out
+            sheet = openpyxl.load_workbook(
+                io.BytesIO(content), read_only=True, data_only=True
+            ).active
+            sheet.reset_dimensions()  # Some programs state the wrong ones.
+            for line, values in enumerate(sheet.values, 1):
+                yield Row(line, ["" if each is None else str(each) for each in values])
+    except UsageError:
+        raise
+    except Exception:  # It has no error of its own for a damaged or a foreign file.
+        reason = 'is a workbook that we cannot read: save it as .xlsx or as "CSV UTF-8"'
+        raise UsageError(f"{path} {reason}") from None
+
+
+def _tidied(path: Path, found: Iterable[Row]) -> list[Row]:
+    rows = []
+    for line, untidy in found:
+        cells = [cell.strip() for cell in untidy]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             rows.append(Row(line, cells))
-        line = reader.line_num + 1
     width = max((len(row.cells) for row in rows), default=0)
     if width * len(rows) > LARGEST_TABLE:
         raise UsageError(f"{path} has too many rows and columns")

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from realmode.errors import UsageError
 from realmode.grading import names, tables
@@ -18,12 +19,20 @@ from realmode.grading.exports import System
 from realmode.grading.tables import Row, Table
 
 _PARTICIPANT = re.compile(r"(\D+)(\d+)")
-_DATE = re.compile(r"-?|(?=.*\d:\d\d).{,80}")  # or the dash that stands for none
+_DATE = re.compile(r"-?|(?=.*(?:\d:\d\d|\d{4})).{,80}")  # or the dash that stands for none
 _STATUS_HEADINGS = (
     "status", "estado", "estat", "statut", "stato", "stav", "stan", "durum", "tila", "állapot",
     "статус", "κατάσταση", "trạng thái", "状态", "狀態", "ステータス", "상태", "الحالة", "وضعیت",
 )  # fmt: skip
-_ENGLISH_DELAY = re.compile(r"(?:(\d{1,4}) days? )?(\d+ (?:hour|min|sec)s? )*late")
+# How the units of Moodle's format_time begin, in the languages of those headings.
+_DAYS = re.compile(
+    r"day|d[ií]a|die|jour|giorn|tag|dag|d[eai]n|dn|dzie|zi|hari|gün|päiv|nap|ngày"
+    r"|д[еан]|ημέρ|μέρ|天|日|일|يوم|أيام|روز"
+)
+_SHORTER_UNITS = re.compile(
+    r"hour|h[oe]u?r|or[aeă]|stund|uur|uren|tim|hod|godz|sa[at]|jam|tunt|óra|giờ|min|menit|perc|phút"
+    r"|da?k|s[en]|mp|giây|ч|год|мин|хв|сек|ώρ|λεπ|δευ|小[时時]|時間|分|秒|시간|분|초|ساع|دق|ثان"
+)
 _ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.S)
 _MOST_ROWS_ABOVE = 20
 _TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")
@@ -170,12 +179,14 @@ def _are_dates(column: Sequence[str]) -> bool:
 
 def _days_late(status: str) -> int | None:
     """From "Submitted for grading - 1 day 2 hours late". A day that has begun counts."""
-    for remark in re.split(r"\s[-–—]\s", status.casefold())[1:]:
-        if match := _ENGLISH_DELAY.fullmatch(remark):
-            return int(match[1] or 0) + bool(match[2])
+    for remark in re.split(r"\s[-–—]\s", normalize("NFC", status).casefold())[1:]:
+        amounts = re.findall(r"(\d+)\s*([^\W\d]*)", remark)
         # The other remarks with numbers are an extension's date, and how long nothing has come.
-        if re.search(r"\d", remark) and not re.search(r"\d:\d\d|overdue", remark):
-            return None
+        if amounts and not re.search(r"\d:\d\d|\d{4}|overdue", remark):
+            number, unit = amounts[0]
+            if _DAYS.match(unit):
+                return int(number) + (len(amounts) > 1)
+            return 1 if _SHORTER_UNITS.match(unit) else None
     return 0
 
 
@@ -191,7 +202,7 @@ def _of_canvas(
     for row in rows:
         cells = [*row.cells]
         cells[id_column] = tables.id_in(cells[id_column])
-        if cells[named[0]].casefold() == "points possible":
+        if names.words(cells[named[0]]) == ["points", "possible"]:
             if (maximum := tables.number_in(cells[grade])) is None and cells[grade]:
                 raise table.mistake(row, f"the points possible are {cells[grade]!r}, and no number")
             cells[grade] = cells[grade].replace(",", ".")
@@ -201,7 +212,7 @@ def _of_canvas(
             is_exempt = cells[grade].upper() in _NOT_GRADED_ON_CANVAS
             details, row = cells[id_column + 1 : section], Row(row.line, cells)
             entries.append(Entry(row, cells[id_column], name, details, cells[grade], is_exempt))
-        elif cells[named[0]] and any(cells[1:]) and row.cells != heading.cells:
+        elif (cells[id_column] or cells[section]) and row.cells != heading.cells:  # not a total
             raise table.mistake(row, f"{cells[named[0]]} has no ID, but {cells[id_column]!r}")
     columns = [*named, *range(id_column, max(id_column, section)), section, grade]
     return Worksheet(table, "Canvas", above, entries, columns, grade, maximum or None)

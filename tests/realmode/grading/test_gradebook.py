@@ -84,7 +84,7 @@ def test_a_groups_mark_goes_to_its_members_and_not_to_who_has_its_id(grade, tmp_
     ]
     assert ["group Team B" in page for page in pages.values()] == [True, False, True]
     warnings = capsys.readouterr().err
-    assert all(each in warnings for each in ("cp1252", "one day late", "Di Eck (10): their work"))
+    assert all(each in warnings for each in ("cp1252", "Di Eck (10): their work"))
 
 
 def test_canvas_gets_one_column_and_pages_named_for_attachments(grade, tmp_path):

@@ -7,6 +7,7 @@ import random
 from contextlib import suppress
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from realmode.errors import UsageError
@@ -51,6 +52,8 @@ def test_a_spreadsheet_changes_nothing(tmp_path, saving):
     path = tmp_path / "t.csv"
     for text in MOODLE, GERMAN_GROUPS, CANVAS:
         assert facts_of(path, saved_again(text, *SAVINGS[saving])) == facts_of(path, text.encode())
+    with_a_total = saved_again(CANVAS + "Mean,,,,,8.50", *SAVINGS[saving])
+    assert facts_of(path, with_a_total) == facts_of(path, CANVAS.encode())
     path.write_bytes(saved_again(ADJUSTMENTS, *SAVINGS[saving]))
     assert adjustments.read(tables.read(path), CLASS, 4)[0] == {
         0: Adjustment(add=-0.25),
@@ -59,13 +62,28 @@ def test_a_spreadsheet_changes_nothing(tmp_path, saving):
     }
 
 
+def test_a_workbook_is_read_as_its_text_is(tmp_path):
+    for text in MOODLE, CANVAS:
+        book, content = openpyxl.Workbook(), io.BytesIO()
+        for row in csv.reader(io.StringIO(text)):
+            book.active.append([tables.number_in(cell) or cell or None for cell in row])
+        book.save(content)
+        path = tmp_path / "t.xlsx"
+        assert facts_of(path, content.getvalue()) == facts_of(path, text.encode())
+
+
 @pytest.mark.parametrize(
     ("status", "days"),
     [
         ("Submitted for grading - 5 mins 3 secs late - Graded", 1),
         ("Submitted for grading - 2 days late", 2),
         ("Submitted for grading - Extension granted until: Monday, 4 May 2026, 9:00 AM", 0),
-        ("Enviado para calificar - 3 días 1 hora después", None),
+        ("Enviado para calificar - 3 días 1 hora después", 4),
+        ("Zur Bewertung abgegeben - 2 Tage später", 2),
+        ("Ответы для оценки - 3 час. 5 мин. опоздание", 1),
+        ("評定のため提出済み - 1 日 2 時間遅く提出", 2),
+        ("Lähetetty - Lisäaika: maanantaina 4. toukokuuta 2026, 09.00", 0),
+        ("Submitted for grading - 1 year 2 days late", None),
     ],
 )
 def test_the_status_tells_who_is_late(tmp_path, status, days):
