@@ -138,7 +138,7 @@ class _SubmissionGrader:
                     raise
                 problems[question] = str(error).replace(f"{job.copy.folder}{os.sep}", "")
         if not built:
-            yield BuildResult(problem="\n".join(problems.values()))
+            yield BuildResult(problem="\n".join(dict.fromkeys(problems.values())))
             return
         yield BuildResult(
             main=", ".join(each.main for each in built),

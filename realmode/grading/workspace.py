@@ -185,7 +185,7 @@ class GradingWorkspace:
         spec, teachers = self._spec, [*self._teachers.iterdir()]
         build = BuildOptions(spec.dialect, [self._teachers] if teachers else [])
         if copy.file:
-            notes, found, data = [], _answering(question, [copy.file]), copy.folder
+            notes, found, data = [], _answering(question, [copy.file], spec.mains), copy.folder
             withheld = self._out_of_reach(copy.file, copy.is_reference)
             build = build._replace(confine_to=[copy.file.parent], withheld=withheld)
         else:
@@ -228,13 +228,17 @@ class GradingWorkspace:
         folder, main = copy.folder, self._spec.main
         files = tidying.files_in(folder)
         named = [p for p in files if main and p.as_posix().lower().endswith(f"/{main}".lower())]
-        named = _answering(question, files) if question else named
+        try:
+            named = _answering(question, files, self._spec.mains) if question else named
+        except LoadError:
+            if any(path.suffix.lower() in (".asm", ".com", ".exe") for path in files):
+                raise
+            raise _nothing_to_run(copy, files) from None
         highest = [path for path in named if len(path.parts) == min(len(p.parts) for p in named)]
         found = highest or programs.candidates(folder, build)
         found = found or [path for path in files if path.suffix.lower() in (".com", ".exe")]
         if not found:
-            left = [path.relative_to(folder) for path in files]
-            raise LoadError(copy.unreadable[0] if copy.unreadable else _nothing_to_run(left))
+            raise _nothing_to_run(copy, files)
         found = sorted({path.read_bytes(): path for path in reversed(found)}.values())
         called = {case.call for case in self._spec.cases if case.call}
         if len(found) > 1 and called:
@@ -268,14 +272,21 @@ class GradingWorkspace:
         return Path(shutil.copy(driver, found[0].parent)), build  # beside the modules that it needs
 
 
-def _answering(question: Sequence[str], files: list[Path]) -> list[Path]:
+def _answering(question: Sequence[str], files: list[Path], mains: Sequence[str]) -> list[Path]:
     """The files that have the first of a question's names that any has. No other will do."""
+
+    def is_called(path: Path, name: str) -> bool:
+        return PurePath(str(path).lower()).match(name.lower())
+
     for name in question:
-        if found := [each for each in files if PurePath(str(each).lower()).match(name.lower())]:
+        if found := [each for each in files if is_called(each, name)]:
             return found
-    if question:
-        raise LoadError(f"{' or '.join(question)} is missing")
-    return files
+    if not question:
+        return files
+    sources = (each for each in files if each.suffix.lower() == ".asm")
+    others = [Path(each.name) for each in sources if not any(is_called(each, n) for n in mains)]
+    advice = f"; the work has {_listed(others)}, which no question names" if others else ""
+    raise LoadError(f"{' or '.join(question)} is missing{advice}")
 
 
 def _named_in(image: bytes, folder: Path, withheld: Container[str]) -> Iterator[uploads.Upload]:
@@ -330,11 +341,15 @@ def _listed(paths: Sequence[Path]) -> str:
     return ", ".join(path.as_posix() for path in paths[:_MOST_NAMED]) + more
 
 
-def _nothing_to_run(files: Sequence[Path]) -> str:
+def _nothing_to_run(copy: Copy, paths: Sequence[Path]) -> LoadError:
+    if copy.unreadable:
+        return LoadError(copy.unreadable[0])
+    files = [path.relative_to(copy.folder) for path in paths]
+    reason = f"no .asm, .com or .exe file among {_listed(files)}"
     if not files:
-        return "there is nothing to run: no file was handed in"
-    if fakes := [path for path in files if path.suffix.lower() == ".asm"]:
-        return f"there is nothing to run: {_listed(fakes)} is empty, or is not plain text"
-    is_packed = any(path.suffix.lower() in _OTHER_ARCHIVES for path in files)
-    advice = "; of archives, only zip files are opened" if is_packed else ""
-    return f"there is nothing to run: no .asm, .com or .exe file among {_listed(files)}{advice}"
+        reason = "no file was handed in"
+    elif fakes := [path for path in files if path.suffix.lower() == ".asm"]:
+        reason = f"{_listed(fakes)} is empty, or is not plain text"
+    elif any(path.suffix.lower() in _OTHER_ARCHIVES for path in files):
+        reason += "; of archives, only zip files are opened"
+    return LoadError(f"there is nothing to run: {reason}")
