@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 from asm.program import Symbol
 from realmode.analysis.sourcemap import SourceMap
@@ -45,8 +47,8 @@ def bind(source: SourceMap, case: CaseSettings) -> None:
         for name, others in list(waiting.items()):
             aliases = [each for each in (name, *others) if ("*" in each) == with_stars]
             found = [*matching(source, aliases, name in (case.call, case.at))]
-            if with_stars and name in given:  # What starts empty is likely to be for a result.
-                found.sort(key=lambda each: _starts_empty(source, each))
+            if with_stars and name in given:
+                found.sort(key=partial(_unlikeliness, source, given[name]))
             if symbol := next((s for s in found if (s.segment, s.offset) not in taken), None):
                 taken.add((symbol.segment, symbol.offset))
                 del waiting[name]
@@ -59,6 +61,12 @@ def bind(source: SourceMap, case: CaseSettings) -> None:
             raise UsageError(f"the program has no {kind} {name}; these names would do: {names}")
 
 
-def _starts_empty(source: SourceMap, symbol: Symbol) -> bool:
+def _unlikeliness(source: SourceMap, value: Any, symbol: Symbol) -> tuple[bool, ...]:
+    """That a variable is for this input. What starts empty is likely to be for a result."""
+    random = value if isinstance(value, dict) else {}
+    is_text = isinstance(random.get("random", value), str)
+    is_list = is_text or isinstance(value, list) or "count" in random
     span = source.span_at(source.address_of(symbol))
-    return not (span and any(span.data))
+    has_text = bool(span and {"'", '"'} & {*span.location.statement})
+    is_empty = not (span and any(span.data))
+    return is_list != (symbol.size > symbol.element_size), is_list and is_text != has_text, is_empty

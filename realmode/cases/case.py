@@ -18,6 +18,7 @@ from realmode.cases.restrictions import CaseRules
 from realmode.cases.settings import BEFORE_EXIT, CaseSettings, Context
 from realmode.cases.subject import Subject
 from realmode.cases.trial import Trial, trial_of
+from realmode.computer.settings import FASTEST
 
 _USUAL_REPEAT = 20
 _LIMIT_OF_A_CALL = 2  # emulated seconds, which is six million instructions
@@ -31,6 +32,7 @@ _OF_THE_CONTEXT: dict[str, Reader] = {
 }
 DEFAULTS: dict[str, Reader] = {
     "limit": readers.number(0, 86_400),
+    "cycles": readers.number(1, FASTEST // 1000, whole=True),
     "timeout": readers.number(0.1, 3_600),
     "max_output": readers.number(0, 32 << 20, whole=True),
     "max_disk": readers.number(0, 1 << 30, whole=True),

@@ -25,6 +25,7 @@ class Mismatch(NamedTuple):
     expected: str = ""  # these two only where `text` has no room for them
     actual: str = ""
     picture: bytes = b""  # the expected one
+    is_by_itself: bool = True  # or else this run is wrong only beside earlier ones
 
 
 Test = Callable[[], Mismatch | None]

@@ -72,7 +72,8 @@ def _setting(case: Case) -> dict[str, Any]:
     """The keys, other than the inputs, that it takes to start the case again."""
     names = {name: [*others] for name, others in case.context.names.items()}
     then = [os.path.relpath(each.path, case.context.files.folder) for each in case.then]
-    setting = {"main": [*case.main], "names": names, "at": case.at, "then": then}
+    setting: dict[str, Any] = {"main": [*case.main], "names": names, "at": case.at, "then": then}
+    setting["cycles"] = case.cycles
     setting["ending"] = "key" if case.call and case.ending == "key" else ""
     return {key: value for key, value in setting.items() if value}
 

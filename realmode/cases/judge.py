@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -88,12 +89,11 @@ class Judge:
         raise UsageError(f"the reference fails{given}: {reference.tidy(reason)}")
 
     def verdict(self, subject: Subject, case: Case) -> CaseVerdict:
-        deadline = time.monotonic() + case.timeout
         if broken := case.rules.broken_by_source(subject):
             return CaseVerdict(0, tuple(broken))
-        points, _, wrong, failed, last, series = self.tally(subject, case, deadline)
+        points, _, wrong, failed, last, series = self.tally(subject, case)
         if not failed:
-            if self._does_nothing(subject, case, last, deadline):
+            if self._does_nothing(subject, case, last):
                 return refused("it does nothing, and that earns nothing", "the work")
             return CaseVerdict(points, hints=last.warnings)
         has_credit = case.partial and not failed[-1].is_total_loss
@@ -110,9 +110,13 @@ class Judge:
         return verdict._replace(points=points, failures=(*verdict.failures, *more))
 
     def tally(
-        self, subject: Subject, case: Case, deadline: float, prints: str | None = None
+        self, subject: Subject, case: Case, prints: str | None = None, until: Set[str] = frozenset()
     ) -> Tally:
-        """With `prints`, the program only prints that text and leaves, and no rule is checked."""
+        """With `prints`, the program only prints that text and leaves, and no rule is checked.
+
+        The runs end once any of the checks `until` is wrong.
+        """
+        deadline = time.monotonic() + case.timeout
         failed, series, draws = list[Outcome](), Series(), case.draws
         checked, wrong = set[str](), set[str]()
         for draw in draws:
@@ -121,17 +125,17 @@ class Judge:
             if outcome.wrong.keys() - wrong:
                 failed.append(outcome)
             checked, wrong = checked | outcome.checked, wrong | outcome.wrong.keys()
-            if outcome.is_total_loss or (wrong and not case.partial):
+            if outcome.is_total_loss or (wrong and not case.partial) or wrong & until:
                 break
         right, points = checked - wrong, 0 if failed else case.points
         if failed and case.partial and not outcome.is_total_loss:
             points = round(case.points * len(right) / len(checked), 2)
             if points and case.context.version >= 3:
-                idle = right if prints == "" else self.tally(subject, case, deadline, "").right
+                idle = right if prints == "" else self.tally(subject, case, "", right).right
                 points = points if right - idle else 0
         return Tally(points, right, wrong, failed, outcome, series)
 
-    def _does_nothing(self, subject: Subject, case: Case, last: Outcome, deadline: float) -> bool:
+    def _does_nothing(self, subject: Subject, case: Case, last: Outcome) -> bool:
         """A bare frame may meet a case, such as one that sorts a sorted list."""
         if case.context.version < 3 or last.instructions > _MOST_IN_A_FRAME:
             return False
@@ -140,7 +144,7 @@ class Judge:
             lines = ((site, source.line_of(site.address)) for site in trial.reach().reached)
             # A directive such as .STARTUP makes instructions of its own.
             own = [site for site, line in lines if not (line and _IS_STARTUP(line.statement))]
-        return exits.only_leaves(own) and not self.tally(subject, case, deadline, "").failed
+        return exits.only_leaves(own) and not self.tally(subject, case, "").failed
 
     def _is_first_runaway(self, subject: Subject, case: Case) -> bool:
         """The hint for an endless loop takes a second to find, so a student gets it only once."""
@@ -191,11 +195,12 @@ class Judge:
                 raise _ShrinkingLimit
             runs += 1
             try:
-                outcome = self._try(subject, case, draw, seconds, deadline, series)
+                outcome = self._try(subject, case, draw, seconds, deadline, deepcopy(series))
             except ValueError:  # the reference has no answer to that, or it does not fit
                 return False
             instructions += outcome.instructions
-            smallest = outcome if name in outcome.wrong else smallest
+            if name in outcome.wrong and outcome.wrong[name].is_by_itself:
+                smallest = outcome
             return smallest is outcome
 
         with suppress(_ShrinkingLimit):

@@ -38,23 +38,19 @@ class Pattern:
     def __init__(self, value: Any, ignore: Collection[str] = ()) -> None:
         import regex
 
-        self.typed = readers.text(value)
+        self._typed = unlimited(value).pattern
         self._ignores_spacing = "spacing" in ignore
+        tokens = _TOKEN.findall(self._typed)
+        if _repeats(tokens) > _MOST_REPEATS:
+            raise ValueError(f"repeats something more than {_MOST_REPEATS:,} times")
+        tokens = [*map(_as_in_re, tokens)]
+        if self._ignores_spacing:
+            tokens = [*map(_loosened, tokens)]
+        flags = regex.MULTILINE | (regex.IGNORECASE if "case" in ignore else 0)
         try:
-            re.compile(self.typed)
-            tokens = _TOKEN.findall(self.typed)
-            if _repeats(tokens) > _MOST_REPEATS:
-                raise ValueError(f"repeats something more than {_MOST_REPEATS:,} times")
-            tokens = [*map(_as_in_re, tokens)]
-            if self._ignores_spacing:
-                tokens = [*map(_loosened, tokens)]
-            flags = regex.MULTILINE | (regex.IGNORECASE if "case" in ignore else 0)
             self._compiled = regex.compile("".join(tokens), flags)
-        except (re.error, regex.error, RecursionError, OverflowError) as error:
+        except (regex.error, RecursionError, OverflowError) as error:
             raise ValueError(f"is not a regular expression: {error}") from None
-
-    def __str__(self) -> str:
-        return f"'{self.typed}'"
 
     def match_in(self, text: str, last: bool = False) -> tuple[str, ...] | None:
         """The groups of a match; or all of it, if the pattern has none."""
@@ -64,14 +60,24 @@ class Pattern:
             matches = self._compiled.finditer(text, timeout=_SECONDS)
             match = next(iter(deque(matches, 1)) if last else matches, None)
         except (TimeoutError, MemoryError):
-            raise RunError(f"the pattern {self} takes too long on this output") from None
+            how = f"was stopped after {_SECONDS} seconds of real time"
+            raise RunError(f"the search for '{self._typed}' {how}") from None
         return (match.groups("") or (match[0],)) if match else None
 
-    def likely_match(self) -> str:
-        """Its first alternative, without the operators. Only a simple pattern matches that."""
-        tokens = _TOKEN.findall(self.typed)
-        plain = (each for each in takewhile("|".__ne__, tokens) if each[0] not in "^$()*+?{")
-        return "".join(_EXAMPLES.get(each, each.lstrip("\\[")[:1]) for each in plain)
+
+def unlimited(value: Any) -> re.Pattern[str]:
+    """As versions 1 and 2 have it, where a slow search that ends is a search like any other."""
+    try:
+        return re.compile(readers.text(value), re.MULTILINE)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"is not a regular expression: {error}") from None
+
+
+def likely_match(pattern: str) -> str:
+    """Its first alternative, without the operators. Only a simple pattern matches that."""
+    tokens = _TOKEN.findall(pattern)
+    plain = (each for each in takewhile("|".__ne__, tokens) if each[0] not in "^$()*+?{")
+    return "".join(_EXAMPLES.get(each, each.lstrip("\\[")[:1]) for each in plain)
 
 
 def _as_in_re(token: str) -> str:

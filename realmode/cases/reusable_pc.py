@@ -24,6 +24,7 @@ class ReusablePc:
         self.return_watch = ExitStack()
         self._entry: object = None
         self._hints: Hints | None = None
+        self._past: RecentPast | None = None
         self._source = copy(computer.source)  # to which a case adds its buffers
         self._loaded = computer.machine.save()
 
@@ -40,7 +41,7 @@ class ReusablePc:
 
     def begin_hints(self, check: bool) -> Hints:
         """They come as the computer's messages. `check` must be the same each time."""
-        if self._hints:
+        if self._hints and self._past:
             self._past.begin()
             self._hints.begin()
         else:

@@ -40,6 +40,7 @@ class CaseSettings:
     ending: str = "end"
     echo: bool = True
     limit: float = 10  # emulated seconds
+    cycles: int = 0  # as in `Settings`
     timeout: float = 30  # seconds of the host's time
     max_instructions: int | None = None
     max_output: int = 1 << 20
@@ -56,8 +57,8 @@ class CaseSettings:
         return self.call, self.call and self.at, *self.context.names.items()
 
     @property
-    def given_variables(self) -> Collection[str]:
-        return tuple(self.table.get("set", {}).get("variables", ()))
+    def given_variables(self) -> dict[str, Any]:
+        return dict(self.table.get("set", {}).get("variables", ()))
 
     @property
     def has_negative_inputs(self) -> bool:

@@ -219,7 +219,7 @@ class Trial:
             started = computer.batch.started
             computer.type(key)
             stop = Run(computer, min(self.case.limit, _SECONDS_TO_LEAVE), deadline).to_end()
-            if stop.is_own_ending:
+            if stop.is_own_ending or stop.cause == "timeout":
                 self.stop = stop._replace(address=linear(*computer.reporter.position_of(stop)))
                 if computer.batch.started == started:  # or else the teacher's has only now run
                     computer.machine.restore(waiting)
@@ -248,7 +248,7 @@ def trial_of(
     if not case.call:
         subject.program.require_start()
     is_transcribed, is_watched = case.context.version >= 3, watched_as is not None
-    key = watched_as, args, drive, is_transcribed, *(each.path for each in case.then)
+    key = watched_as, args, drive, case.cycles, is_transcribed, *(each.path for each in case.then)
     pc = subject.spare.pop(is_watched, None)
     if pc and pc.key == key:
         pc.rewind()
@@ -256,7 +256,9 @@ def trial_of(
         if pc:
             pc.computer.close()
         settings = Settings(drive, read_only=True, build=subject.build, devices=subject.devices)
-        launch = Launch(subject.program, settings, args, then=case.then)
+        launch = Launch(
+            subject.program, settings._replace(cycles=case.cycles), args, then=case.then
+        )
         pc = ReusablePc(launch, is_transcribed, key)
         if not is_watched:
             subject.on_computer.tell(pc.computer)

@@ -16,7 +16,7 @@ _IN_VERSION_1 = {
         "variables", "registers", "files",
     ],
 }  # fmt: skip
-_DEFAULTS_OF_VERSION_3 = ["answer", "base", "ignore", "names", "at", "then"]
+_DEFAULTS_OF_VERSION_3 = ["answer", "base", "ignore", "names", "at", "then", "cycles"]
 _NEW_IN_VERSION_3 = {
     "top": _DEFAULTS_OF_VERSION_3,
     "case": ["main", *_DEFAULTS_OF_VERSION_3],

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -19,7 +18,7 @@ from realmode.cases.draws import Draw
 from realmode.cases.expectations.answer import spelt
 from realmode.cases.judge import Judge
 from realmode.cases.mutants import Mutation
-from realmode.cases.patterns import Pattern
+from realmode.cases.patterns import likely_match
 from realmode.cases.stand_in import stand_in
 from realmode.cases.subject import Subject
 from realmode.computer.computer import Computer
@@ -58,7 +57,7 @@ class Audit:
         if case.rules.require:
             return 0
         subject = self._workspace.reference_for(case) or self._stand_in
-        return self._judge.tally(subject, case, time.monotonic() + case.timeout, text).points
+        return self._judge.tally(subject, case, text).points
 
     def close(self) -> None:
         if "_stand_in" in vars(self):
@@ -128,7 +127,7 @@ def _expected_texts(expect: dict[str, Any], case: Case) -> Iterator[str]:
         for each in _items(expect.get(key, [])):
             yield from filter(None, [each.get("text") if isinstance(each, dict) else each])
     if "output_matches" in expect:
-        yield Pattern(expect["output_matches"]).likely_match()
+        yield likely_match(expect["output_matches"])
     yield from map(str, _items(expect.get("output_numbers", [])))
     yield from (str(spelt(each, case.context.base[0])) for each in _items(expect.get("answer", [])))
 
@@ -158,7 +157,7 @@ class _MutantTrials:
         computer.machine.cpu.on_new_code.add(on_block)
 
     def _passes(self, subject: Subject, case: Case) -> bool:
-        return not self._judge.tally(subject, case, time.monotonic() + case.timeout).failed
+        return not self._judge.tally(subject, case).failed
 
     def _mutations(self) -> list[Mutation]:
         assembly, found = self._reference.program.assembly, list[Mutation]()

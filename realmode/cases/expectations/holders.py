@@ -106,6 +106,7 @@ class AnyHolder:
         text = f"the result, {quote(value[0] if len(value) == 1 else value)}, is not there: "
         text += shortened(found, _LONGEST_LIST) or "it writes to no variable that could hold it"
         if any(map(self._holds, likely)):
-            text = f"the result is not in the same place for every input: {found}"
+            text = "the result is not in the same place for every input, or was wrong for another"
+            return Mismatch(f"{text}: here {found}", is_by_itself=False)
         symbol = self._variables.get(likely[0]) if len(likely) == 1 else None
         return Mismatch(text, symbol and BlameTarget("memory", self._place(symbol).start))

@@ -19,7 +19,7 @@ from realmode.cases.checks import (
     quote,
     quotes,
 )
-from realmode.cases.patterns import Pattern, folded
+from realmode.cases.patterns import Pattern, folded, unlimited
 from realmode.cases.settings import Context
 from realmode.cases.trial import Trial
 from realmode.computer.reporter import status_of
@@ -109,11 +109,12 @@ def output_contains(context: Context, value: Any) -> list[Check]:
 
 
 def output_matches(context: Context, value: Any) -> list[Check]:
-    pattern = Pattern(value, context.ignore)
-    if not value and context.version > 1:
+    if value == "" and context.version > 1:
         raise ValueError("is empty, so every program would pass")
-    name = f"a match of {pattern}" if context.version >= 3 else "the output's form"
-    return [_in_output(name, pattern.match_in, f"the output does not match {pattern}")]
+    complaint = f"the output does not match '{value}'"
+    if context.version < 3:
+        return [_in_output("the output's form", unlimited(value).search, complaint)]
+    return [_in_output(f"a match of '{value}'", Pattern(value, context.ignore).match_in, complaint)]
 
 
 def _numbers_in(text: str) -> list[int]:

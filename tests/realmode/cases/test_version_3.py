@@ -189,6 +189,7 @@ ANY_NAMES = {
         (LARGER.format("p", "q") + "nop", "spare dw ? / p dw 1 / q dw 2", ""),
         (LARGER.format("p", "q") + "mov p, ax / xor ax, ax", "p dw 1 / q dw 2", ""),
         ("mov ax, p / mov bx, q", "p dw 1 / q dw 2", "not in the same place for every input"),
+        (LARGER.format("p", "q") + "nop", "ask db 'Max:$' / p dw 1 / q dw 2", ""),
         ("mov r, 300", "p dw 1 / q dw 2 / r dw ?", "r is 300"),
         ("nop", "p dw 1", "no variable for the input B"),
     ],
@@ -344,12 +345,37 @@ def test_no_pattern_and_no_output_makes_a_case_hang(judge, monkeypatch):
         {"expect": {"output_matches": "(a|aa)+$"}},
         {"expect": {"not": {"output_matches": "(a|aa)+$"}}},
     ):
-        assert_verdict(judge(program, keys), "the pattern '(a|aa)+$' takes too long")
+        assert_verdict(judge(program, keys), "stopped after 0.05 seconds of real time")
+    monkeypatch.setattr(patterns, "_SECONDS", 0)
+    assert judge(program, {"expect": {"output_matches": "(a|aa)+b"}}, version=2).passed
     with pytest.raises(realmode.UsageError, match="repeats something"):
         judge(program, {"expect": {"output_matches": "((a{1000}){1000}){1000}"}})
     flood = "mov cx, 40000 / mov di, 2000h / mov dx, di / mov al, '1' / rep stosb / "
     flood += "mov cx, 40000 / mov bx, 1 / mov ah, 40h / int 21h"
     assert_verdict(judge(flood, {"expect": {"answer": 1}}), "it shows no number")
+
+
+def test_a_case_may_ask_for_dosboxs_pace(judge):
+    """At 50 instructions in a millisecond, these take more than a second."""
+    program, keys = "mov cx, 60000 / l: loop l", {"limit": 1, "expect": {"exit_code": 0}}
+    assert judge(program, keys | {"cycles": 70}).passed
+    verdict = judge(program, keys | {"cycles": 50})
+    assert (verdict.passed, verdict.given["cycles"]) == (False, 50)
+
+
+def test_a_case_is_explained_alike_whatever_ran_before(tmp_path):
+    parts = "Near1 proc / mov ax, 5 / Near1 endp / Far1 proc / mov bx, 2 / ret / Far1 endp"
+    write_source(tmp_path / "p.asm", f"{say('Hi')} / mov ax, 4C00h / int 21h / {parts}")
+    cases = [
+        {"call": "Near1", "expect": {"registers": {"ax": 1}}},
+        {"expect": {"output": "Ho"}},
+        {"call": "Far1", "expect": {"preserved": ["bx"]}},
+    ]
+    alone = [realmode.Solution(tmp_path / "p.asm").judge(**case) for case in cases]
+    assert all(each.failures[0].line for each in alone)
+    assert alone[0].hints
+    solution = realmode.Solution(tmp_path / "p.asm")
+    assert [solution.judge(**case) for case in cases * 2] == alone * 2
 
 
 def test_the_command_of_a_failure_opens_the_case(tmp_path, monkeypatch):
