@@ -268,6 +268,11 @@ class _Grading:
                 "Canvas takes a page only for a file that was uploaded to the assignment, so there "
                 f"is none for {roster.listed(with_work)}"
             )
+        unrun = [each.submission for each in results.values() if each.problem and not each.changes]
+        if with_work := [each for each in unrun if each.name]:
+            warnings.append(
+                f"0 goes back for work that we could not run: {roster.listed(with_work)}"
+            )
         if worksheet.maximum is None:
             warnings.append(f"{worksheet.table.path} has no points possible, so nothing is scaled")
         return warnings

@@ -87,8 +87,9 @@ def _by_student(worksheet: Worksheet, submissions: Sequence[Submission]) -> dict
     directory = roster.Directory([Submission("", "", aliases=_aliases(each)) for each in entries])
     for at, each in enumerate(submissions):
         if not each.system:
-            if each.student and len(matches := directory.matches(each.student)) == 1:
-                found[at] = [entries[matches[0]]]
+            matches = {n for name in names.readings(each.student) for n in directory.matches(name)}
+            if each.student and len(matches) == 1:
+                found[at] = [entries[matches.pop()]]
         elif each.system == worksheet.system and each.id in by_id:
             entry = by_id[each.id]
             found |= {at: [entry]} if each.system == "Canvas" or _is_own(each, entry) else {}

@@ -44,9 +44,10 @@ class Upload(NamedTuple):
     open: Callable[[], IO[bytes]] | None
     path: str = ""  # on the disk, unless it is in a zip
     is_name_guessed: bool = False  # its encoding is not known
+    encoding: str | None = None  # for the names inside it, if it is a zip
 
-    def below(self, levels: int = 1) -> Upload:
-        return self._replace(parts=self.parts[levels:])
+    def below(self) -> Upload:
+        return self._replace(parts=self.parts[1:])
 
 
 def is_zip(name: str) -> bool:
@@ -81,7 +82,8 @@ def in_folder(
             name, is_guess = names.decoded(os.fsencode(entry.name), encoding)
             parts, is_guess = (*above.parts, _listed(name)), is_guess or above.is_name_guessed
             if entry.is_file(follow_symlinks=False):
-                found.append(Upload(parts, partial(_open, entry.path), entry.path, is_guess))
+                opener = partial(_open, entry.path)
+                found.append(Upload(parts, opener, entry.path, is_guess, encoding))
             elif entry.is_dir(follow_symlinks=False) and not _is_junction(entry.path):
                 waiting.append(Upload(parts, None, entry.path, is_guess))
             elif not above.parts:  # A student who has only a link still gets a row.
@@ -131,7 +133,7 @@ def in_zip(archive: Callable[[], zipfile.ZipFile], encoding: str | None = None) 
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             is_file = kept == parts and not (name.endswith("/") or is_link)
             opener = partial(_open_member, archive, member, parts[-1]) if is_file else None
-            found.append(Upload(tuple(map(_listed, kept)), opener, is_name_guessed=is_guess))
+            found.append(Upload(tuple(map(_listed, kept)), opener, "", is_guess, encoding))
     return sorted(found, key=lambda upload: upload.parts)
 
 
@@ -220,11 +222,12 @@ class Unpacker:
             elif content.count(_DIRECTORY_ENTRY_MARK) > _MOST_MEMBERS:  # before it is parsed
                 raise LoadError(f"it has more than {MOST_FILES:,} files")
             else:
-                yield from self._contents(self._members(content, name), (*folders, name), zips + 1)
+                members = self._members(content, name, upload.encoding)
+                yield from self._contents(members, (*folders, name), zips + 1)
 
-    def _members(self, content: bytes, name: str) -> list[Upload]:
+    def _members(self, content: bytes, name: str, encoding: str | None) -> list[Upload]:
         try:
-            return in_zip(cache(partial(open_zip, BytesIO(content), name)))
+            return in_zip(cache(partial(open_zip, BytesIO(content), name)), encoding)
         except LoadError as error:
             self._unreadable.append(str(error))
             return []

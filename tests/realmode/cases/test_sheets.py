@@ -46,6 +46,7 @@ def test_each_question_has_its_own_file_and_no_other(sheet):
     points = {name: each["points"] for name, each in found.items()}
     assert points == {"both": 3, "first": 1, "misnamed": 0, "broken": 2}
     assert found["first"]["cases"][1]["failures"][0]["text"] == "q2.asm or task*2.asm is missing"
+    assert "the work has other.asm" in found["misnamed"]["cases"][1]["failures"][0]["text"]
 
 
 def test_a_folder_of_answers_is_one_student(sheet):

@@ -1,6 +1,7 @@
 """From an export and a worksheet to the files that go back, through the command."""
 
 import csv
+import io
 import json
 import zipfile
 from xml.etree import ElementTree
@@ -127,6 +128,26 @@ def test_regrading_one_leaves_the_others_whole(grade, tmp_path, capsys):
     assert grade("all --student 11 --visible --feedback pages") == 2
     assert capsys.readouterr().err.count("is not from grading this class on these cases") == 2
     assert (tmp_path / "m.csv").read_bytes() == before
+
+
+def test_names_in_a_code_page_find_their_students(grade, tmp_path, capsys):
+    def packed(files):
+        """`zipfile` would write UTF-8, so the names are put in afterwards."""
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+        return stream.getvalue().replace(b"NAME", "Олег".encode("cp866"))
+
+    work = packed({"NAME/lab.zip": packed({"NAME.asm": GOOD}), "Cy Dee/a.asm": "mov ax,"})
+    write(tmp_path, {"all.zip": work, "w.csv": MOODLE.replace("Zoë O'Neil", "Олег").encode()})
+    grade("all.zip --worksheet w.csv --upload up")
+    assert [row[4] for row in rows_of("up/marks.csv")[1:4]] == ["15.00", "", "0.00"]
+    assert "work that we could not run: Cy Dee (13)" in capsys.readouterr().err
+    grade("all.zip --encoding cp866 --json m.json")
+    assert json.loads((tmp_path / "m.json").read_bytes())["students"][1]["main"].endswith(
+        "Олег.asm"
+    )
 
 
 @pytest.mark.parametrize(
