@@ -100,16 +100,14 @@ def read(
     """`defaults` are the fields that the top of the specification gives, and a name."""
     if not isinstance(table, dict):
         raise ValueError("must be a table")
-    settings = table.get("set") if isinstance(table.get("set"), dict) else {}
-    buffers = (
-        settings.get("buffers") if settings and isinstance(settings.get("buffers"), dict) else {}
-    )
     mistakes = MistakeCollector()
     own = {key: each for key, each in table.items() if key in _OF_THE_CONTEXT}
     own = mistakes.read("", readers.table, own, _OF_THE_CONTEXT) or {}
     shared = {key: each for key, each in defaults.items() if key in _OF_THE_CONTEXT}
     own["names"] = shared.get("names", {}) | own.get("names", {})
-    context = Context(files, version, "call" in table, tuple(buffers or ()), **shared | own)
+    context = Context(
+        files, version, "call" in table, tuple(inputs.buffers_in(table)), **shared | own
+    )
     keys: dict[str, Reader] = {
         **DEFAULTS,
         **dict.fromkeys(inputs.READERS, lambda value: value),

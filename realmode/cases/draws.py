@@ -84,7 +84,7 @@ def _replaced(value: Any, replace: Callable[[dict[str, Any]], Any]) -> Any:
     if not isinstance(value, list):
         return value
     items = readers.listed(value, lambda each: _replaced(each, replace))
-    return [each for item in items for each in (item if isinstance(item, list) else [item])]
+    return [each for item in items for each in readers.as_list(item)]
 
 
 class InputTemplate:

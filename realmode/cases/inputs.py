@@ -82,7 +82,7 @@ def _pieces(value: Any) -> list[str]:
 
 def _keys(value: Any) -> str:
     """Pieces are typed one after another, with a blank between two numbers."""
-    pieces, text = value if isinstance(value, list) else [value], ""
+    pieces, text = readers.as_list(value), ""
     for before, piece, typed in zip([None, *pieces], pieces, _pieces(value), strict=False):
         text += f" {typed}" if type(before) is int and type(piece) is int else typed
     try:
@@ -106,18 +106,21 @@ READERS: dict[str, Reader] = {
 }
 
 
-def with_lengths(table: dict[str, Any]) -> dict[str, Any]:
-    """Replaces each { length = "Buffer" } by the number of that buffer's elements."""
+def buffers_in(table: dict[str, Any]) -> dict[str, Any]:
+    """The table has yet to be checked."""
     settings = table.get("set")
     buffers = settings.get("buffers") if isinstance(settings, dict) else None
+    return buffers if isinstance(buffers, dict) else {}
+
+
+def with_lengths(table: dict[str, Any]) -> dict[str, Any]:
+    """Replaces each { length = "Buffer" } by the number of that buffer's elements."""
+    buffers = buffers_in(table)
 
     def resolved(value: Any) -> Any:
-        if (
-            isinstance(value, dict)
-            and set(value) == {"length"}
-            and isinstance(value["length"], str)
-        ):
-            if not isinstance(buffers, dict) or value["length"] not in buffers:
+        is_length = isinstance(value, dict) and set(value) == {"length"}
+        if is_length and isinstance(value["length"], str):
+            if value["length"] not in buffers:
                 raise ValueError(f"there is no buffer {value['length']!r} in set.buffers")
             buffer = buffers[value["length"]]
             if isinstance(buffer, dict) and len(buffer) > 1:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -76,6 +77,10 @@ def table(value: Any, readers: Mapping[str, Reader], *required: str) -> dict[str
     if missing := [key for key in required if key not in result]:
         raise ValueError(f"needs {' and '.join(missing)}")
     return result
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def listed(value: Any, reader: Reader) -> list[Any]:
@@ -177,7 +182,7 @@ def variable(_name: str, value: Any) -> bytes | list[int]:
         return in_code_page(value)
     if isinstance(value, dict) and set(value) == {"hex"}:
         return _hex(value["hex"])
-    numbers = value if isinstance(value, list) else [value]
+    numbers = as_list(value)
     if not numbers or any(type(each) is not int for each in numbers):
         raise ValueError("must be a whole number, a list of them, or text")
     return numbers
@@ -192,7 +197,7 @@ class TypedBytes(NamedTuple):
 def data(value: Any) -> TypedBytes:
     """Text, or a table such as { words = [1, 2], size = 16 }. `size` adds zeros."""
     readers: dict[str, Reader] = {
-        **{kind: _numbers(kind, width) for kind, width in WIDTHS.items()},
+        **{kind: partial(_numbers, kind) for kind in WIDTHS},
         "text": lambda each: TypedBytes(in_code_page(text(each)), is_text=True),
         "hex": lambda each: TypedBytes(_hex(each)),
         "size": number(0, 0xFFFF, whole=True),
@@ -209,12 +214,13 @@ def data(value: Any) -> TypedBytes:
     return found._replace(content=found.content.ljust(size or 0, b"\0"))
 
 
-def _numbers(kind: str, width: int) -> Reader:
-    def check(value: Any) -> TypedBytes:
-        numbers = value if isinstance(value, list) else [value]
-        return TypedBytes(packed(numbers, width, f"a {kind[:-1]}"), width)
+def _numbers(kind: str, value: Any) -> TypedBytes:
+    return TypedBytes(packed(as_list(value), WIDTHS[kind], f"a {kind[:-1]}"), WIDTHS[kind])
 
-    return check
+
+def unpacked(content: bytes, width: int, signed: bool = False) -> list[int]:
+    starts = range(0, len(content), width)
+    return [int.from_bytes(content[at : at + width], "little", signed=signed) for at in starts]
 
 
 def _hex(value: Any) -> bytes:

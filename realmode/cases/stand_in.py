@@ -9,6 +9,7 @@ from typing import Any
 
 from asm.program import COM_ORIGIN, Assembly, Symbol
 from realmode.cases.case import Case
+from realmode.cases.readers import as_list
 from realmode.cases.subject import Subject
 from realmode.computer.program import BuildOptions
 from realmode.files import write_whole
@@ -36,13 +37,8 @@ def stand_in(cases: Sequence[Case], folder: Path) -> Subject:
 def _names(case: Case) -> Iterator[str]:
     tables: list[dict[str, Any]] = [case.table.get(key, {}) for key in ("set", "expect")]
     for table in *tables, *case.answers[:1]:
-        places = [*table.get("variables", ()), *table.get("memory", ())]
-        values = [
-            *table.get("registers", {}).values(),
-            table.get("stack"),
-            table.get("writes_only"),
-        ]
-        for each in *places, *values:
-            for word in each if isinstance(each, list) else [each]:
-                if isinstance(word, str) and word not in case.context.buffers:
-                    yield re.split(r" *\+", word)[0]
+        words = [*table.get("variables", ()), *table.get("memory", ())]
+        words += table.get("registers", {}).values()
+        for word in *words, *as_list(table.get("stack")), *as_list(table.get("writes_only")):
+            if isinstance(word, str) and word not in case.context.buffers:
+                yield re.split(r" *\+", word)[0]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from realmode.cases.readers import as_list
+
 LATEST = 3
 
 _LIMITS = "limit timeout max_output max_disk"
@@ -51,8 +53,8 @@ def _of_keys(table: Any, level: str) -> Iterator[tuple[str, int]]:
 def _is_new_value(key: str, value: Any) -> bool:
     """Version 3 also lets some older keys say more."""
     if key == "cells":
-        cells = value if isinstance(value, list) else [value]
-        return any(isinstance(each, dict) and not {"row", "column"} <= {*each} for each in cells)
+        cells = (each for each in as_list(value) if isinstance(each, dict))
+        return any(not {"row", "column"} <= {*each} for each in cells)
     if key == "variables":
         return isinstance(value, dict) and any("*" in name for name in value)
     text = value.lower() if isinstance(value, str) else ""

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from realmode.cases.expectations.answer import spelt
 from realmode.cases.judge import Judge
 from realmode.cases.mutants import Mutation
 from realmode.cases.patterns import likely_match
+from realmode.cases.readers import as_list
 from realmode.cases.stand_in import stand_in
 from realmode.cases.subject import Subject
 from realmode.computer.computer import Computer
@@ -47,10 +47,7 @@ class Audit:
 
     def __init__(self, cases: Sequence[Case], workspace: GradingWorkspace, judge: Judge) -> None:
         self._cases, self._workspace, self._judge = cases, workspace, judge
-
-    @cached_property
-    def _stand_in(self) -> Subject:
-        return stand_in(self._cases, Path(tempfile.mkdtemp(dir=self._workspace.root)))
+        self._stand_in = stand_in(cases, Path(tempfile.mkdtemp(dir=workspace.root)))
 
     def _earned(self, case: Case, text: str) -> float:
         """By a program that prints this text and does no more."""
@@ -60,8 +57,7 @@ class Audit:
         return self._judge.tally(subject, case, text).points
 
     def close(self) -> None:
-        if "_stand_in" in vars(self):
-            self._stand_in.close()
+        self._stand_in.close()
 
     def of_an_empty_program(self) -> Iterator[str]:
         for case in self._cases:
@@ -99,12 +95,10 @@ class Audit:
         tables = case.table.get("expect", {}), self._judge.answers.get((case.name, draw), {})
         texts = {"\n".join(text for table in tables for text in _expected_texts(table, case))}
         if reference := self._workspace.reference_for(case):
-            try:
-                with case.trial(reference, draw) as trial:
-                    trial.run(case.limit, case.timeout)
-                    texts.add(trial.output)
-            except RealmodeError:  # of which the reference's own verdict has warned
-                pass
+            # The reference's own verdict has warned of any error.
+            with suppress(RealmodeError), case.trial(reference, draw) as trial:
+                trial.run(case.limit, case.timeout)
+                texts.add(trial.output)
         return texts
 
     def of_mutants(self, on_tick: Callable[[int, int], object]) -> Iterator[str]:
@@ -124,16 +118,14 @@ def _share(points: float, case: Case) -> str:
 
 def _expected_texts(expect: dict[str, Any], case: Case) -> Iterator[str]:
     for key in "output", "screen", "output_contains", "screen_contains", "cells":
-        for each in _items(expect.get(key, [])):
+        for each in as_list(expect.get(key, [])):
             yield from filter(None, [each.get("text") if isinstance(each, dict) else each])
     if "output_matches" in expect:
         yield likely_match(expect["output_matches"])
-    yield from map(str, _items(expect.get("output_numbers", [])))
-    yield from (str(spelt(each, case.context.base[0])) for each in _items(expect.get("answer", [])))
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    yield from map(str, as_list(expect.get("output_numbers", [])))
+    yield from (
+        str(spelt(each, case.context.base[0])) for each in as_list(expect.get("answer", []))
+    )
 
 
 class _MutantTrials:

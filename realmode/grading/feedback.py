@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import base64
 import html
 import re
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -84,9 +84,10 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters.update(number=number, base64=lambda data: base64.b64encode(data).decode())
+_TEMPLATES.filters.update(
+    number=number, listing=_listing, base64=lambda png: b64encode(png).decode()
+)
 _TEMPLATES.globals.update(standing=_standing, heading=_heading, teachers_folder=TEACHERS_FOLDER)
-_TEMPLATES.filters.update(listing=_listing)
 
 
 def page_names(submissions: Sequence[Submission], earlier: Sequence[Summary] = ()) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 
 from asm.decoding import CODE_PAGE
@@ -51,6 +52,10 @@ def shown(text: str) -> str:
     return "".join(
         c if c in _JOINERS or unicodedata.category(c) == "Zs" else printable(c) for c in text
     )
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def on_disk(name: str) -> str:

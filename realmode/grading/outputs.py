@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,28 +96,22 @@ class Outputs:
             self._pages[number] = page
         if folder := self._to.feedback:
             name = self._names[number]
-            self._write(folder / name, lambda: page)
-            self._write(
-                folder / feedback.TEACHERS_FOLDER / name,
-                lambda: feedback.teachers_page(self._assignment, marks, name),
-            )
+            self._write(folder / name, page)
+            for_teacher = feedback.teachers_page(self._assignment, marks, name)
+            self._write(folder / feedback.TEACHERS_FOLDER / name, for_teacher)
             self._summaries[number] = summaries.of(marks, name)
 
     def write_reports(self, results: Sequence[Marks]) -> None:
         assignment = self._assignment
-
-        def report(kind: str, path: Path) -> None:
+        for kind, path in self._to.reports.items():
             fresh = REPORTS[kind](assignment, results)
             is_merged = kind in _MERGERS and self._has_earlier(path)
-            self._write(path, lambda: _MERGERS[kind](path, fresh) if is_merged else fresh)
-
-        for kind, path in self._to.reports.items():
-            report(kind, path)
+            self._write(path, partial(_MERGERS[kind], path, fresh) if is_merged else fresh)
         if folder := self._to.feedback:
-            fresh = [each for _, each in sorted(self._summaries.items())]
-            rows = [*{each.page: each for each in (*self._earlier, *fresh)}.values()]
-            self._write(folder / feedback.RECORD, lambda: summaries.written(rows, assignment))
-            self._write(folder / feedback.INDEX, lambda: feedback.index_page(assignment, rows))
+            added = [each for _, each in sorted(self._summaries.items())]
+            rows = [*{each.page: each for each in (*self._earlier, *added)}.values()]
+            self._write(folder / feedback.RECORD, summaries.written(rows, assignment))
+            self._write(folder / feedback.INDEX, feedback.index_page(assignment, rows))
 
     def write_upload(self, worksheet: Worksheet, results: Mapping[int, Marks]) -> list[Submission]:
         """`results` are those that go back. Returns the students who can get no page."""
@@ -141,12 +136,12 @@ class Outputs:
     def _has_earlier(self, path: Path) -> bool:
         return self._is_regrading and path.is_file() and path.stat().st_size > 0
 
-    def _write(self, path: Path, content: Callable[[], bytes]) -> None:
+    def _write(self, path: Path, content: bytes | Callable[[], bytes]) -> None:
         """One report that cannot be written costs none of the others."""
         try:
             if self._read_by_builds:
                 check_outputs([path], self._read_by_builds)
-            write_whole(path, content())
+            write_whole(path, content() if callable(content) else content)
         except (OSError, UsageError) as error:
             self.errors.append(reason_of(error))
 

@@ -26,7 +26,6 @@ def replaced(
     earlier: Iterable[T], fresh: Iterable[T], who: Callable[[T], Sequence[str]]
 ) -> list[T]:
     """`who` gives a row's submission, student and id."""
-
     rows, new = [*earlier], [*fresh]
     for row, at in zip(new, places([*map(who, new)], [*map(who, rows)]), strict=True):
         if at is None:

@@ -199,12 +199,7 @@ def as_gradescope(assignment: Assignment, results: Sequence[Marks]) -> bytes:
         test["status"] = "passed" if verdict.passed else "failed"
         test["visibility"] = "after_published" if case.hidden else "visible"
         tests.append({**test, "score": verdict.points, "max_score": case.points})
-    said = "\n".join(
-        filter(
-            None,
-            [marks.problem, *assignment.remarks(marks, True), *marks.changes_told, marks.comment],
-        )
-    )
-    output = "\n".join(map(shown, said.split("\n")))
+    said = marks.problem, *assignment.remarks(marks, True), *marks.changes_told, marks.comment
+    output = "\n".join(shown(line) for each in said if each for line in each.split("\n"))
     formats = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
     return json_bytes({"score": marks.points, "output": output, **formats, "tests": tests})

@@ -97,8 +97,7 @@ class Directory:
 
 
 def listed(submissions: Sequence[Submission]) -> str:
-    more = f" and {len(submissions) - _MOST_NAMED} more" if submissions[_MOST_NAMED:] else ""
-    return ", ".join(each.title for each in submissions[:_MOST_NAMED]) + more
+    return names.listed([each.title for each in submissions], _MOST_NAMED)
 
 
 def _sorted_words(name: str) -> str:
@@ -329,10 +328,8 @@ def _with_groups(found: list[Submission]) -> list[Submission]:
     """Only Moodle's default group has no id, so beside it the ids are those of groups."""
     places = {_place(each) for each in found if each.system == "Moodle" and not each.id}
     return [
-        _as_group(each) if each.system == "Moodle" and _place(each) in places else each
+        each._replace(id=f"group {each.id}")
+        if each.system == "Moodle" and each.id and _place(each) in places
+        else each
         for each in found
     ]
-
-
-def _as_group(submission: Submission) -> Submission:
-    return submission._replace(id=submission.id and f"group {submission.id}")

@@ -337,8 +337,7 @@ def _gather_data(home: Path, top: Path) -> Path:
 
 
 def _listed(paths: Sequence[Path]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
-    return ", ".join(path.as_posix() for path in paths[:_MOST_NAMED]) + more
+    return names.listed([path.as_posix() for path in paths], _MOST_NAMED)
 
 
 def _nothing_to_run(copy: Copy, paths: Sequence[Path]) -> LoadError:

@@ -9,6 +9,7 @@ from realmode.analysis.registers import BITS
 from realmode.analysis.writers import watch_stores
 from realmode.cases import aliases
 from realmode.cases.checks import BlameTarget, Mismatch, quote, shortened
+from realmode.cases.readers import unpacked
 from realmode.cases.trial import Trial
 from realmode.computer.views import packed
 from realmode.errors import UsageError
@@ -86,8 +87,7 @@ class AnyHolder:
         content, width = self._content(holder)
         if isinstance(self._wanted, bytes):
             return quote(content.decode("cp437"))
-        starts = range(0, len(content), width)
-        numbers = [int.from_bytes(content[at : at + width], "little") for at in starts]
+        numbers = unpacked(content, width)
         return quote(numbers[0] if len(numbers) == 1 else numbers)
 
     def test(self) -> Mismatch | None:

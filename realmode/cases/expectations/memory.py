@@ -18,7 +18,7 @@ from realmode.cases.checks import (
     first_difference,
 )
 from realmode.cases.expectations import holders
-from realmode.cases.readers import TypedBytes
+from realmode.cases.readers import TypedBytes, unpacked
 from realmode.cases.settings import Context
 from realmode.cases.strays import StrayWrites
 from realmode.cases.trial import Trial
@@ -26,11 +26,6 @@ from realmode.computer.views import packed
 from realmode.errors import UsageError
 
 _KINDS = {width: kind for kind, width in readers.WIDTHS.items()}
-
-
-def _numbers(data: bytes, width: int, signed: bool = False) -> list[int]:
-    starts = range(0, len(data), width)
-    return [int.from_bytes(data[at : at + width], "little", signed=signed) for at in starts]
 
 
 def _compare(
@@ -46,7 +41,7 @@ def _compare(
         shown = content.decode("cp437"), wanted.content.decode("cp437")
         return differing(f"{name} is", *shown, target)
     signed = min(as_given) < 0 if as_given else width > 1 and trial.case.has_negative_inputs
-    actual, expected = _numbers(content, width, signed), _numbers(wanted.content, width, signed)
+    actual, expected = unpacked(content, width, signed), unpacked(wanted.content, width, signed)
     if len(expected) == 1:
         return differing(f"{name} is", actual[0], expected[0], target)
     return differing(f"{name} is", actual, expected, target)
@@ -112,7 +107,7 @@ def _spelt(content: bytes, width: int) -> dict[str, Any]:
     if width == 1 and len(body) > 1 and all(32 <= each < 127 or each in b"\r\n" for each in body):
         return {"text": content.decode("cp437")}
     width = 1 if len(content) % width else width
-    return {_KINDS[width]: _numbers(content, width)}
+    return {_KINDS[width]: unpacked(content, width)}
 
 
 def observe(trial: Trial, word: str, context: Context) -> dict[str, Any]:
