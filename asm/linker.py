@@ -8,10 +8,9 @@ from typing import NamedTuple
 from asm import limits
 from asm.errors import Report, SourceError
 from asm.model import Name, Unit
-from asm.program import BOOT_ORIGIN, COM_ORIGIN, Format
+from asm.program import BOOT_ORIGIN, BOOT_SIGNATURE, COM_ORIGIN, SECTOR, Format
 from asm.statements import Statement
 
-_SECTOR, _BOOT_SIGNATURE = 512, b"\x55\xaa"
 _HEADER = struct.Struct("<2s14H")
 _SPARE_STACK = 0x1000
 _CONVENTIONAL_MEMORY = 0xA0000
@@ -49,8 +48,8 @@ def link(unit: Unit, report: Report) -> Linked:
     image = _memory(statements)[origin:]
     if unit.format == "com":
         _check_com_size(statements, origin, report)
-    elif len(image) <= _SECTOR - len(_BOOT_SIGNATURE):
-        image = image.ljust(_SECTOR - len(_BOOT_SIGNATURE), b"\0") + _BOOT_SIGNATURE
+    elif len(image) <= SECTOR - len(BOOT_SIGNATURE):
+        image = image.ljust(SECTOR - len(BOOT_SIGNATURE), b"\0") + BOOT_SIGNATURE
     return Linked(unit.format, image, 0, origin)
 
 
@@ -104,7 +103,7 @@ def _binary(unit: Unit, statements: list[Statement], report: Report) -> Linked:
     while statements and statements[-1].is_reserved:
         statements.pop()
     image = _memory(statements, unit.origin)
-    signed = image[_SECTOR - 2 : _SECTOR] == _BOOT_SIGNATURE
+    signed = image[SECTOR - 2 : SECTOR] == BOOT_SIGNATURE
     if unit.origin == BOOT_ORIGIN or (signed and unit.origin != COM_ORIGIN):
         return Linked("boot", image, BOOT_ORIGIN - unit.origin, unit.origin)
     if image.startswith(b"MZ") and len(image) >= _HEADER.size:
@@ -134,8 +133,8 @@ def _executable(unit: Unit, statements: list[Statement]) -> bytes:
         for position in statement.relocations
     ]
     table = b"".join(struct.pack("<HH", offset, paragraph) for paragraph, offset in relocations)
-    header_size = -(-(_HEADER.size + len(table)) // _SECTOR) * _SECTOR
-    pages, last_page = divmod(header_size + len(memory), _SECTOR)
+    header_size = -(-(_HEADER.size + len(table)) // SECTOR) * SECTOR
+    pages, last_page = divmod(header_size + len(memory), SECTOR)
     cs, ip = _entry(unit.entry)
     header = _HEADER.pack(
         b"MZ",

@@ -15,6 +15,7 @@ Format = Literal["com", "exe", "boot"]
 AddressPart = Literal["offset", "low", "high", "segment"]  # the two halves are those of an offset
 
 COM_ORIGIN, BOOT_ORIGIN = 0x100, 0x7C00
+SECTOR, BOOT_SIGNATURE = 512, b"\x55\xaa"
 DIALECTS = ("masm", "masm5", "masm6", "tasm", "emu8086", "nasm", "fasm")
 
 

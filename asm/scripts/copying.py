@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from asm.program import SECTOR
 from asm.scripts.files import is_in_project, stem
 from asm.scripts.model import UNKNOWN, Command, Image, LimitPassed, Made, Missing, Part
 from asm.scripts.texts import number, operands
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from asm.scripts.reading import Reading, Tool
 
 MAX_PARTS = 1000
-_SECTOR, _MOST_ZEROS = 512, 1 << 16
+_MOST_ZEROS = 1 << 16
 _UNITS = {"": 1, "c": 1, "w": 2, "b": 512, "k": 1 << 10, "kb": 1000, "m": 1 << 20, "mb": 10**6}
 _DOS_SWITCH = re.compile(r"(?i)/-?[abfqsvyei]\b(?![./])")
 
@@ -78,7 +79,7 @@ def _unpacked(inner: Image, outer: Part) -> list[Part]:
     first, *rest = inner.parts or (Part(b"", 0),)
     if outer.skip or (outer.start is None and any(each.start is not None for each in rest)):
         return [Part(Missing("it takes a part of a file that was itself put together"))]
-    if outer.limit is not None and outer.limit <= _SECTOR and first.content != b"":
+    if outer.limit is not None and outer.limit <= SECTOR and first.content != b"":
         return [outer._replace(content=first.content)]
     if outer.start is None:
         return [first._replace(start=None, align=outer.align), *rest]
@@ -162,7 +163,7 @@ def _make_folder(reading: Reading, command: Command) -> None:
 def _dd(reading: Reading, command: Command) -> Made | None:
     given = {name: value for name, _, value in (word.partition("=") for word in command.words)}
     sizes = {name: _size(value) for name, value in given.items()}
-    block = sizes.get("bs") or sizes.get("ibs") or _SECTOR
+    block = sizes.get("bs") or sizes.get("ibs") or SECTOR
     seek, skip, count = sizes.get("seek", 0), sizes.get("skip") or 0, sizes.get("count")
     content = _content(reading, command, given.get("if", "-"))
     limit = None if count is None else count * block

@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from asm.program import Assembly
+from asm.program import SECTOR, Assembly, Diagnostic
 from realmode.computer import fat12
-from realmode.computer.fat12 import SECTOR
-from realmode.computer.stage import Stage
+from realmode.computer.building import (
+    Program,
+    Source,
+    read_file,
+    saying,
+)
+from realmode.computer.stage import Stage, joined
 from realmode.errors import LoadError
 from realmode.messages import Message
 
 _LARGEST_SIZE = 5760 * SECTOR
-
-
-class Source(NamedTuple):
-    """Something to assemble, with the options that are its own."""
-
-    path: Path
-    modules: Sequence[Path] = ()
-    include_dirs: Sequence[Path] = ()
-    defines: Mapping[str, str] | None = None
-    dialect: str | None = None
-    flat: bool = False  # only its bytes, from its own ORG on; `build` sets this
 
 
 Content = Source | Path | bytes  # a path is copied as it is
@@ -54,16 +49,11 @@ class Disk(NamedTuple):
     note: str = ""  # for the user, on how this was arrived at
 
 
-class Built(NamedTuple):
-    image: bytes
-    stages: tuple[Stage, ...]
-    copied: tuple[Path, ...]
+def build(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Program:
+    """What was `named` is the disk's folder, or else its first source.
 
-
-def build(
-    disk: Disk, assemble: Callable[[Source], Assembly], read: Callable[[Path], bytes]
-) -> Built:
-    """Raises LoadError if a source does not build, or the disk has no room."""
+    Raises LoadError if a source does not build, or the disk has no room.
+    """
     copied: list[Path] = []
 
     def made(content: Content, is_flat: bool) -> tuple[bytes, Stage | None]:
@@ -72,7 +62,7 @@ def build(
             return stage.data, stage
         if isinstance(content, Path):
             copied.append(content)
-            return read(content), None
+            return read_file(content), None
         return content, None
 
     stages: list[Stage] = []
@@ -107,7 +97,10 @@ def build(
             data, stage = files[name]
             if stage:
                 stages.append(stage._replace(start=start, extent=range(start, start + len(data))))
-    return Built(bytes(image), tuple(stages), tuple(copied))
+    path, assembly = (stages[0].path, joined(stages)) if stages else (named, None)
+    folder = named if os.path.isdir(named) else None
+    program = Program(path, bytes(image), True, assembly, folder, "", (*stages,), (*copied,))
+    return saying(program, Diagnostic("note", disk.note, None)) if disk.note else program
 
 
 def _check_size(size: int) -> None:

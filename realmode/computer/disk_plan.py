@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 
-from asm.program import BOOT_ORIGIN, COM_ORIGIN, Assembly
+from asm.program import BOOT_ORIGIN, BOOT_SIGNATURE, COM_ORIGIN, SECTOR, Diagnostic
 from asm.project import MAX_SOURCES
-from asm.sources import MAX_FOLDERS, Sources, canonical
+from asm.sources import canonical
 from asm.synopsis import Synopsis
 from realmode.computer import fat12
-from realmode.computer.disk import Disk, File, Piece, Source
-from realmode.computer.fat12 import SECTOR
+from realmode.computer.building import (
+    BuildOptions,
+    Program,
+    Source,
+    assemble_stage,
+    saying,
+    sources_of,
+)
+from realmode.computer.disk import Disk, File, Piece, build
 from realmode.computer.stage import Stage
 from realmode.errors import LoadError
 
@@ -27,7 +33,6 @@ _EXITS_TO_DOS = re.compile(
     r"^\.(?:exit|startup)\b(?! ?:)|\bmov a[hx] ?, ?(?:0x?)?4c|\bint (?:20h|0x20)", re.M
 )
 
-_SIGNATURE = b"\x55\xaa"
 _FILE_NAME = re.compile(rb"(?=[ 0-9A-Z_-]{11}(?:[^ -~]|\Z))([\w-]{1,8}) *(?<=.{8})([\w ]{3})")
 _LABELS = 3, 43, 54  # where a FAT boot sector has the names of its maker, volume and type
 _LIKELY_ORDER = r"boot|stage|load|second", r"kern|krnl|main|os\b|sys"
@@ -36,11 +41,25 @@ _MOST_NAMED = 6
 
 
 class Planner:
-    def __init__(self, sources: Sources, assemble: Callable[[Source], Assembly]) -> None:
-        self.assemble = cache(assemble)  # so that building the disk need not assemble again
-        self._sources = sources
+    def __init__(self, options: BuildOptions) -> None:
+        self._assemble = cache(partial(assemble_stage, options))  # once for the plan and the disk
+        self._sources = sources_of(options)
 
-    def named(self, first: Path, others: Sequence[Path]) -> Disk | None:
+    def read_named(self, first: Path, others: Sequence[Path]) -> Program | None:
+        disk = self._named(first, others)
+        return build(disk, self._assemble, first) if disk else None
+
+    def read_around(self, boot: Program) -> Program:
+        disk = self._around(boot.path, boot.folder)
+        return build(disk, self._assemble, boot.named) if disk else boot
+
+    def read_as_a_stage(self, program: Program, may_boot: bool) -> Program:
+        """A flat source whose addresses do not count from 100h would go wrong under DOS."""
+        if disk := may_boot and self._holding(program.path):
+            return build(disk, self._assemble, program.path)
+        return saying(program, Diagnostic("warning", self._why_not_for_dos(program.path), None))
+
+    def _named(self, first: Path, others: Sequence[Path]) -> Disk | None:
         """None if the others are modules to be linked with the first."""
         own, *theirs = (Synopsis(path, self._sources) for path in (first, *others))
         if own.needs or any(each.needs & own.offers for each in theirs):
@@ -54,7 +73,7 @@ class Planner:
             return _disk(boot, [self._stage(path) for path in others])
         return None
 
-    def around(self, boot_path: Path, folder: Path | None) -> Disk | None:
+    def _around(self, boot_path: Path, folder: Path | None) -> Disk | None:
         """With the sources beside a boot sector that reads the disk, or all in a named folder."""
         if not _loads_stages(Synopsis(boot_path, self._sources)):
             return None
@@ -87,10 +106,10 @@ class Planner:
             disk = disk._replace(note=f"{disk.note}; left out for their errors: {left_out}")
         return disk
 
-    def holding(self, stage: Path) -> Disk | None:
+    def _holding(self, stage: Path) -> Disk | None:
         """The disk of the boot sector beside a source, if that source is one of its stages."""
         boot = self.boot_sector_for([stage], stage.parent, below=False)
-        disk = boot and self.around(boot, None)
+        disk = boot and self._around(boot, None)
         if disk and Source(stage) in [p.content for p in disk.pieces] + [
             f.content for f in disk.files
         ]:
@@ -114,7 +133,7 @@ class Planner:
         found = [each for each in found if _AT_BOOT_ORIGIN.search(each.text)] or found
         return found[0].path if len(found) == 1 else None
 
-    def why_not_for_dos(self, path: Path) -> str:
+    def _why_not_for_dos(self, path: Path) -> str:
         fact = f"its addresses count from {self._stage(path).origin:X}h, and DOS loads it at 100h"
         if _EXITS_TO_DOS.search(Synopsis(path, self._sources).text):
             return f"{path.name} needs ORG 100h: {fact}"
@@ -124,20 +143,14 @@ class Planner:
         )
 
     def _stage(self, path: Path) -> Stage:
-        return Stage.of(path, self.assemble(Source(path, flat=True)))
+        return Stage.of(path, self._assemble(Source(path, flat=True)))
 
     def _not_included(self, top: Path, below: bool) -> list[Synopsis]:
-        folders = islice(_folders(top), MAX_FOLDERS if below else 1)
+        folders = chain(*self._sources.levels(top)) if below else [top]
         paths = (path for each in folders for path in self._sources.files_in(each, (".asm",)))
         found = [Synopsis(path, self._sources) for path in islice(paths, MAX_SOURCES)]
         included = {path for each in found for path in each.includes}
         return [each for each in found if each.text and canonical(each.path) not in included]
-
-
-def _folders(top: Path) -> Iterator[Path]:
-    for folder, below, _ in os.walk(top):
-        below[:] = sorted(name for name in below if not name.startswith((".", "__")))
-        yield Path(folder)
 
 
 def _is_boot_sector(synopsis: Synopsis) -> bool:
@@ -162,8 +175,8 @@ def _has_files(boot: Stage) -> bool:
 
 def _disk(boot: Stage, stages: Sequence[Stage]) -> Disk:
     pieces, notes = [Piece(Source(boot.path))], [boot.path.name]
-    if len(boot.data) <= SECTOR - len(_SIGNATURE):
-        pieces.append(Piece(_SIGNATURE, SECTOR - len(_SIGNATURE)))
+    if len(boot.data) <= SECTOR - len(BOOT_SIGNATURE):
+        pieces.append(Piece(BOOT_SIGNATURE, SECTOR - len(BOOT_SIGNATURE)))
         notes.append("the signature AA55h")
     wanted, has_files = _file_names(boot), _has_files(boot)
     if wanted and not has_files and fat12.has_parameters(boot.data):

@@ -11,7 +11,7 @@ import struct
 from collections.abc import Mapping
 from typing import NamedTuple
 
-SECTOR = 512
+from asm.program import SECTOR
 
 _PARAMETERS = struct.Struct("<HBHBHHBHHH")
 _PARAMETERS_AT = 11

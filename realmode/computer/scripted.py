@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from asm.program import Diagnostic
@@ -12,14 +13,39 @@ from asm.scripts.copying import bytes_of
 from asm.scripts.model import Build, Image, Made, Missing
 from asm.scripts.recipes import Recipe
 from asm.tools import DIALECT_OF
-from realmode.computer.disk import Content, Disk, File, Piece, Source
+from realmode.computer import disk
+from realmode.computer.building import (
+    BuildOptions,
+    Program,
+    Source,
+    assemble_stage,
+    with_own,
+)
+from realmode.computer.disk import Content, Disk, File, Piece
 
 _OTHER_FLOPPIES = (360 << 10, 720 << 10, 1200 << 10, 2880 << 10)
 _MOST_NAMED = 4
 
 
-def whole_of(recipe: Recipe) -> Source | Disk:
-    return _disk_of(recipe.made) if isinstance(recipe.made, Image) else _source_of(recipe.made)
+def with_options_of(recipe: Recipe, options: BuildOptions) -> BuildOptions:
+    """With the files that the script makes for its sources to take in, as with INCBIN."""
+    files: dict[Path, bytes] = {}
+    unsaved = options.unsaved or {}
+    for path, made in recipe.generated.items():
+        content = _content(made) if _can_be_had(made) else None
+        if isinstance(content, Source):
+            content = assemble_stage(options._replace(unsaved={**files, **unsaved}), content).image
+        if isinstance(content, bytes):
+            files[path] = content
+    options = options._replace(unsaved={**files, **unsaved})
+    if isinstance(recipe.made, Build):
+        return with_own(options, _source_of(recipe.made)._replace(modules=()))
+    return options
+
+
+def read_disk_of(recipe: Recipe, options: BuildOptions, named: Path) -> Program:
+    assert isinstance(recipe.made, Image)
+    return disk.build(_disk_of(recipe.made), partial(assemble_stage, options), named)
 
 
 def _source_of(build: Build) -> Source:
@@ -57,21 +83,9 @@ def _content(made: Made) -> Content:
     return _source_of(made) if isinstance(made, Build) else made
 
 
-def generated_files(
-    recipe: Recipe, assemble: Callable[[Source, dict[Path, bytes]], bytes]
-) -> dict[Path, bytes]:
-    """The files that the script makes for its sources to take in, as with INCBIN."""
-    files: dict[Path, bytes] = {}
-    for path, made in recipe.generated.items():
-        if _can_be_had(made):
-            content = _content(made)
-            if not isinstance(content, Path):
-                files[path] = assemble(content, files) if isinstance(content, Source) else content
-    return files
-
-
-def note_on(recipe: Recipe, is_chosen: bool, is_from_above: bool) -> tuple[Diagnostic, ...]:
+def note_on(recipe: Recipe, options: BuildOptions, is_chosen: bool) -> tuple[Diagnostic, ...]:
     """One line on what was taken, unless that is only the named source, by its own script."""
+    is_from_above = not options.project and recipe.folder != recipe.main.parent
     made, skipped = recipe.made, [*recipe.skipped]
     if isinstance(made, Image):
         taken = f"a boot disk of {_some(recipe.sources)}"
@@ -80,12 +94,12 @@ def note_on(recipe: Recipe, is_chosen: bool, is_from_above: bool) -> tuple[Diagn
         skipped += [f"the files that were on {each.name}" for each in bases if made.files]
     else:
         folders = (os.path.relpath(each, recipe.script.parent) for each in made.include_dirs)
-        options = [f"-I {each}" for each in folders if each != "."]
-        options += [f"-D {name}={value}".removesuffix("=") for name, value in made.defines]
-        if not (is_chosen or is_from_above or options or made.sources[1:] or made.generated):
+        switches = [f"-I {each}" for each in folders if each != "."]
+        switches += [f"-D {name}={value}".removesuffix("=") for name, value in made.defines]
+        if not (is_chosen or is_from_above or switches or made.sources[1:] or made.generated):
             return ()
         taken = _some(made.sources) + (f", for {made.tool.upper()}" if made.tool else "")
-        taken += f", with {' '.join(options)}" if options else ""
+        taken += f", with {' '.join(switches)}" if switches else ""
         if is_chosen and recipe.run and recipe.run.tail:
             taken += f", and the arguments {recipe.run.tail}"
     script = os.path.relpath(recipe.script, recipe.main.parent)

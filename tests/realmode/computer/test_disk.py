@@ -2,18 +2,19 @@
 
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from realmode.computer import fat12
-from realmode.computer.disk import Disk, File, Piece, Source
-from realmode.computer.program import BuildOptions, read_disk
+from realmode.computer.building import BuildOptions, Source, assemble_stage
+from realmode.computer.disk import Disk, File, Piece, build
 from realmode.errors import LoadError
 
 
 def image_of(*pieces, files=(), size=0):
-    return read_disk(Disk(pieces, files, size), BuildOptions(), Path()).image
+    return build(Disk(pieces, files, size), partial(assemble_stage, BuildOptions()), Path()).image
 
 
 def test_pieces_go_where_cat_and_dd_put_them():
