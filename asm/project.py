@@ -162,10 +162,11 @@ def _all_folders(path: Path, sources: Sources) -> Iterator[Path]:
 
 
 def object_defining(key: str, path: Path, sources: Sources) -> Path | None:
-    """An object file or a library beside a source that has the name, though we cannot link it."""
+    """An object file or a library that has the name, though we cannot link it."""
     stems = {each.stem.lower() for each in sources.files_in(path.parent, (".asm",))}
     spelt = bytes([len(key) & 0xFF]) + key.encode("cp437", "replace")  # Both formats count it so.
-    for file in sources.files_in(path.parent, _OBJECTS)[:MAX_SOURCES]:
+    folders = dict.fromkeys([path.parent, *_all_folders(path, sources)])
+    for file in [f for each in folders for f in sources.files_in(each, _OBJECTS)][:MAX_SOURCES]:
         with suppress(FatalError):
             if file.stem.lower() not in stems and spelt in sources.read_bytes(file).lower():
                 return file

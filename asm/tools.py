@@ -15,6 +15,7 @@ DIALECT_OF = {
     **dict.fromkeys(("masm", "jwasm", "jwasmr", "jwasmd", "uasm", "asmc", "wasm"), "masm"),
     **dict.fromkeys(("nasm", "nasm16", "nasmw", "yasm"), "nasm"),
     "ml": "masm6",
+    "fasm": "fasm",
 }
 
 

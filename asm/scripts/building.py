@@ -122,12 +122,17 @@ def _nasm(reading: Reading, command: Command) -> None:
 
 
 def _fasm(reading: Reading, command: Command) -> None:
-    """Its plainer sources mean the same to NASM."""
-    reading.skip("fasm", command.place)
-    if names := [word for word in command.words[1:] if "." in word]:
-        output = [*names, f"{posixpath.splitext(names[0])[0]}.bin"][1]
-        made = _as_program(_assembled(reading, command, names[0], ()))
-        reading.write(reading.files.path(command.folder, output), made)
+    """Where no output is named, the source's format gives its suffix."""
+    if not (names := [word for word in command.words[1:] if "." in word]):
+        return
+    files = reading.files
+    made = _as_program(_assembled(reading, command, names[0], ()))
+    text = "\n".join(reading.lines(files.path(command.folder, names[0]))).lower()
+    suffix = "com" if re.search(r"(?m)^\s*org\s+(0x|\$)?0*100h?\b", text) else "bin"
+    if said := re.search(r"(?m)^\s*format\s+(?:mz|binary\s+as\s+.(\w+))", text):
+        suffix = said[1] or "exe"
+    output = [*names, f"{posixpath.splitext(names[0])[0]}.{suffix}"][1]
+    reading.write(files.path(command.folder, output), made)
 
 
 def _switches(reading: Reading, command: Command) -> tuple[list[str], str]:
@@ -285,11 +290,10 @@ def _exe2bin(reading: Reading, command: Command) -> None:
         files.put(files.path(command.folder, output), made)
 
 
-_READERS = {"nasm": _nasm, "tasm": _masm}
+_READERS = {"nasm": _nasm, "fasm": _fasm, "tasm": _masm}
 TOOLS: dict[str, Tool] = {
     **{name: _READERS.get(dialect, _ml) for name, dialect in DIALECT_OF.items()},
     "masm": _masm,
-    "fasm": _fasm,
     **dict.fromkeys(("link", "link16", "tlink", "val", "optlink", "freelink"), _tlink),
     **dict.fromkeys(("wlink", "jwlink", "jwlinkd"), _wlink),
     "alink": _alink,

@@ -32,6 +32,7 @@ class Recipe(NamedTuple):
     skipped: tuple[str, ...] = ()  # what was not followed
     is_default: bool = False  # make builds it when it is given no goal
     is_general: bool = False  # the script takes any source
+    gap: str = ""  # why the disk that it is a part of cannot be made
 
     @property
     def sources(self) -> list[Path]:
@@ -57,6 +58,11 @@ class Recipe(NamedTuple):
         """The files that the script makes for its sources to take in, each before its users."""
         builds = [each for each in ingredients(self.made) if isinstance(each, Build)]
         return dict(each for build in reversed(builds) for each in build.generated)
+
+    @property
+    def lacking(self) -> list[Path]:
+        """Those of them that only a tool of the host's could make."""
+        return [path for path, made in self.generated.items() if isinstance(made, Missing)]
 
     @property
     def include_dirs(self) -> Sequence[Path]:
@@ -95,12 +101,10 @@ class Findings(NamedTuple):
         wanted = canonical(path)
         named = (each for each in self.recipes if each.main.name.lower() == path.name.lower())
         found = [each for each in named if canonical(each.main) == wanted]
-        gaps = [
-            f"the disk of {each.script.name}, as {why}" for each in found[:1] for why in each.gaps
-        ]
-        return [
-            each._replace(skipped=(*gaps[:1], *each.skipped)) for each in found if not each.gaps
-        ]
+        gap = ""
+        if found and (gaps := found[0].gaps):
+            gap = f"the disk of {found[0].script.name} cannot be made, as {gaps[0]}"
+        return [each._replace(gap=gap) for each in found if not each.gaps]
 
     def programs(self, sources: Sources) -> list[Recipe]:
         """The best recipe of each thing that goes into no other."""

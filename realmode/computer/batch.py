@@ -69,7 +69,7 @@ class Batch(Device):
         self.tails = [*self.tails, tail]
         self.known[_key(program)] = program
         self.files_read += [each.absolute() for each in program.files]
-        for warning in program.assembly.warnings if program.assembly else ():
+        for warning in program.warnings:
             self._reporter.say(Message.of(warning))
         if not self.started:
             self._start_next()

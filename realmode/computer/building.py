@@ -59,6 +59,11 @@ class Program(NamedTuple):
     copied: tuple[Path, ...] = ()  # the other files on it
     home: Path | None = None  # where its folder's script starts it, if not beside its source
     tail: str = ""  # the arguments that the script gives it
+    notes: tuple[Diagnostic, ...] = ()  # where no assembly holds them
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return self.assembly.warnings if self.assembly else self.notes
 
     def require_start(self) -> None:
         if self.lacks_start:
@@ -144,8 +149,8 @@ def after(notes: Sequence[Diagnostic], build: Callable[[], Program]) -> Program:
 
 
 def saying(program: Program, *first: Diagnostic) -> Program:
-    if not (first and (assembly := program.assembly)):
-        return program
+    if not (assembly := program.assembly):
+        return program._replace(notes=(*first, *program.notes))
     return program._replace(assembly=assembly._replace(warnings=(*first, *assembly.warnings)))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from asm.program import BOOT_ORIGIN, BOOT_SIGNATURE, COM_ORIGIN, SECTOR, Diagnos
 from asm.project import MAX_SOURCES
 from asm.sources import canonical
 from asm.synopsis import Synopsis
-from realmode.computer import fat12
+from realmode.computer import fat12, shipped
 from realmode.computer.building import (
     BuildOptions,
     Program,
@@ -26,7 +26,7 @@ from realmode.computer.stage import Stage
 from realmode.errors import LoadError
 
 # These read a synopsis, whose text is in lower case.
-_READS_THE_DISK = re.compile(r"\bint (?:0*13h|0x0*13|19)$", re.M)
+_READS_THE_DISK = re.compile(r"\bint (?:0*13h|0x0*13|19|\w*disk\w*)$", re.M)
 _SIGNS = re.compile(r"\bdw (?:0x?)?aa55|\bdb (?:0x?)?55h? ?, ?(?:0x?)?aa|^#make_boot", re.M)
 _AT_BOOT_ORIGIN = re.compile(r"^\[?org (?:0x)?0*7c00", re.M)
 _EXITS_TO_DOS = re.compile(
@@ -43,20 +43,39 @@ _MOST_NAMED = 6
 class Planner:
     def __init__(self, options: BuildOptions) -> None:
         self._assemble = cache(partial(assemble_stage, options))  # once for the plan and the disk
+        self._options = options
         self._sources = sources_of(options)
 
     def read_named(self, first: Path, others: Sequence[Path]) -> Program | None:
         disk = self._named(first, others)
         return build(disk, self._assemble, first) if disk else None
 
-    def read_around(self, boot: Program) -> Program:
+    def read_around(self, boot: Program, gap: str, from_sources_only: bool) -> Program:
+        """`gap` is why a script's disk cannot be made. The author's own is better than a guess."""
+        if _is_for_another_volume(self._stage(boot.path)):
+            gap = "the disk is not a FAT12 floppy"
+        if gap and boot.folder and not from_sources_only:
+            left = shipped.image_with(self._stage(boot.path).data, self._options)
+            if left:
+                return shipped.in_place_of_sources(left, gap, boot.folder)
         disk = self._around(boot.path, boot.folder)
         return build(disk, self._assemble, boot.named) if disk else boot
+
+    def completed(self, disk: Program) -> Program:
+        """For a script that left off before it copied the file that its boot sector looks for."""
+        boot = disk.stages[0]
+        planned = self._around(boot.path, disk.folder) if _file_names(boot) else None
+        return build(planned, self._assemble, disk.named) if planned else disk
 
     def read_as_a_stage(self, program: Program, may_boot: bool) -> Program:
         """A flat source whose addresses do not count from 100h would go wrong under DOS."""
         if disk := may_boot and self._holding(program.path):
             return build(disk, self._assemble, program.path)
+        is_for_dos = _EXITS_TO_DOS.search(Synopsis(program.path, self._sources).text)
+        folder = program.folder if may_boot and not is_for_dos else None
+        if folder and (left := shipped.image_with(b"", self._options)):
+            gap = f"nothing says how {program.path.name} is put on a disk"
+            return shipped.in_place_of_sources(left, gap, folder)
         return saying(program, Diagnostic("warning", self._why_not_for_dos(program.path), None))
 
     def _named(self, first: Path, others: Sequence[Path]) -> Disk | None:
@@ -88,6 +107,10 @@ class Planner:
             if not _AT_BOOT_ORIGIN.search(each.text)
             and (has_files or _rank(each.path) < _OTHER or not _EXITS_TO_DOS.search(each.text))
         ]
+        left = shipped.image_with(boot.data, self._options) if _file_names(boot) else None
+        kept = shipped.files_on(left)
+        if stems := {Path(name).stem for name in kept}:  # The author's disk tells what belongs.
+            paths = [each for each in paths if _rank(each) < _OTHER or each.stem.upper() in stems]
         paths.sort(key=lambda path: (_rank(path), len(path.parts), path.stem.lower()))
         stages: list[Stage] = []
         broken = []
@@ -98,9 +121,13 @@ class Planner:
                 if _rank(path) not in (_OTHER, *(_rank(each.path) for each in stages)):
                     raise  # the loader or the kernel, and not some old copy of it
                 broken.append(path)
-        if not (stages or broken):
+        if not (stages or broken or kept):
             return None
         disk = _disk(boot, stages)
+        if left and kept:
+            stale = {each.stem.upper() for each in broken}
+            kept = {name: data for name, data in kept.items() if Path(name).stem not in stale}
+            disk = _with_files_of(left, kept, disk)
         if broken:
             left_out = _some([each.name for each in broken])
             disk = disk._replace(note=f"{disk.note}; left out for their errors: {left_out}")
@@ -173,13 +200,17 @@ def _has_files(boot: Stage) -> bool:
     return volume is not None and bool(_file_names(boot) or volume.reserved_sectors > 1)
 
 
+def _is_for_another_volume(boot: Stage) -> bool:
+    return bool(_file_names(boot)) and fat12.has_parameters(boot.data) and not _has_files(boot)
+
+
 def _disk(boot: Stage, stages: Sequence[Stage]) -> Disk:
     pieces, notes = [Piece(Source(boot.path))], [boot.path.name]
     if len(boot.data) <= SECTOR - len(BOOT_SIGNATURE):
         pieces.append(Piece(BOOT_SIGNATURE, SECTOR - len(BOOT_SIGNATURE)))
         notes.append("the signature AA55h")
     wanted, has_files = _file_names(boot), _has_files(boot)
-    if wanted and not has_files and fat12.has_parameters(boot.data):
+    if _is_for_another_volume(boot):
         volume = f"{boot.path.name} looks for {wanted[0]} on a volume that is not a FAT12 floppy"
         return Disk(pieces, note=f"{volume}. That is not supported, so the disk has no files")
     in_a_row = stages[: 0 if wanted else 1] if has_files else stages
@@ -193,6 +224,14 @@ def _disk(boot: Stage, stages: Sequence[Stage]) -> Disk:
     notes += [f"{stage.path.name} as {name}" for name, stage in files.items()]
     note = f"the {'FAT12 disk' if files else 'disk'} has {_some(notes)}"
     return Disk(pieces, [File(name, Source(each.path)) for name, each in files.items()], note=note)
+
+
+def _with_files_of(image: Path, kept: Mapping[str, bytes], disk: Disk) -> Disk:
+    built = [each for each in disk.files if each.name in kept]
+    others = [File(*each) for each in kept.items() if each[0] not in dict(built)]
+    names = _some(["its boot sector", *(each.name for each in built)])
+    note = f"the disk has the files of {image.name}, with {names} built anew"
+    return disk._replace(files=built + others, note=note)
 
 
 def _some(names: Sequence[str]) -> str:

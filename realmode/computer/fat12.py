@@ -1,4 +1,4 @@
-"""Writes files and folders to a floppy image as FAT12, by Microsoft's FAT specification.
+"""The files and folders of a FAT12 floppy image, by Microsoft's FAT specification.
 
 Each file takes clusters in a row, in the order given, and every date is the same. So the same
 files always make the same image.
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from asm.program import SECTOR
@@ -16,7 +16,7 @@ from asm.program import SECTOR
 _PARAMETERS = struct.Struct("<HBHBHHBHHH")
 _PARAMETERS_AT = 11
 _ENTRY = struct.Struct("<11sB12xHHI")  # name, attributes, date, first cluster, size
-_FOLDER, _ARCHIVE = 0x10, 0x20
+_LABEL, _FOLDER, _ARCHIVE = 0x08, 0x10, 0x20  # the parts of a long name are marked as labels
 _DATE = (2000 - 1980) << 9 | 1 << 5 | 1
 _FIRST_CLUSTER, _MOST_CLUSTERS, _END_OF_CHAIN = 2, 4084, 0xFFF
 _NOT_IN_A_NAME = re.compile(r"[^A-Z0-9!#$%&'()@^_`{}~-]")
@@ -57,6 +57,9 @@ class Volume(NamedTuple):
         in_fat = self.fat_sectors * SECTOR * 2 // 3 - _FIRST_CLUSTER
         return min(in_fat, (self.sectors * SECTOR - self.data_start) // self.cluster_size)
 
+    def start_of(self, cluster: int) -> int:
+        return self.data_start + (cluster - _FIRST_CLUSTER) * self.cluster_size
+
     def boot_sector(self) -> bytes:
         """What formatting leaves, less the code."""
         return (b"\xeb\x3c\x90REALMODE" + _PARAMETERS.pack(*self)).ljust(SECTOR, b"\0")
@@ -93,6 +96,37 @@ def _split(name: str) -> tuple[str, str]:
     if not dot:
         stem, suffix = suffix, ""
     return _NOT_IN_A_NAME.sub("_", stem), _NOT_IN_A_NAME.sub("_", suffix)
+
+
+def read(image: bytes) -> dict[str, bytes]:
+    """Each file by its path, in short names. An image that is not FAT12 has none."""
+    if not (volume := described_by(image[:SECTOR])):
+        return {}
+    table = image[volume.reserved_sectors * SECTOR : volume.root_start]
+    unread = set(range(_FIRST_CLUSTER, _FIRST_CLUSTER + volume.clusters))  # so that no chain loops
+
+    def chain(cluster: int) -> Iterator[bytes]:
+        while cluster in unread:
+            unread.remove(cluster)
+            yield image[volume.start_of(cluster) : volume.start_of(cluster + 1)]
+            pair = int.from_bytes(table[cluster * 3 // 2 : cluster * 3 // 2 + 2], "little")
+            cluster = pair >> 4 if cluster % 2 else pair & _END_OF_CHAIN
+
+    files, folders = {}, [("", image[volume.root_start : volume.data_start])]
+    for folder, listing in folders:  # which grows
+        whole = listing[: len(listing) - len(listing) % _ENTRY.size]
+        for short, attributes, _, first, size in _ENTRY.iter_unpack(whole):
+            if short[0] == 0:
+                break
+            name = (short[:8].rstrip() + b"." + short[8:]).decode("cp437").rstrip(". ")
+            if attributes & _LABEL or not name or short_name(name) != short:
+                continue  # or it is deleted, damaged, or a folder's dots
+            name = folder + name
+            if attributes & _FOLDER:
+                folders.append((f"{name}/", b"".join(chain(first))))
+            else:
+                files[name] = b"".join(chain(first))[:size]
+    return files
 
 
 _Tree = dict[str, "_Tree | str"]  # a folder's entries; a file is its path
@@ -142,12 +176,12 @@ class _Writer:
             if isinstance(item, dict):
                 first = self._allocate((len(item) + 2) * _ENTRY.size)
                 dots = _entry(b".", _FOLDER, first) + _entry(b"..", _FOLDER, own_cluster)
-                self.put(self._start_of(first), dots + self.entries(item, first))
+                self.put(self._volume.start_of(first), dots + self.entries(item, first))
                 listing[short] = _entry(short, _FOLDER, first)
             else:
                 data = self._files[item]
                 first = self._allocate(len(data))
-                self.starts[item] = self._start_of(first)
+                self.starts[item] = self._volume.start_of(first)
                 self.put(self.starts[item], data)
                 listing[short] = _entry(short, _ARCHIVE, first if data else 0, len(data))
         return b"".join(listing.values())
@@ -166,11 +200,8 @@ class _Writer:
             raise DiskFullError(f"it has room for {volume.clusters * volume.cluster_size:,} bytes")
         if count:
             self._fat += [*range(first + 1, first + count), _END_OF_CHAIN]
-            self.put(self._start_of(first), bytes(count * volume.cluster_size))
+            self.put(self._volume.start_of(first), bytes(count * volume.cluster_size))
         return first
-
-    def _start_of(self, cluster: int) -> int:
-        return self._volume.data_start + (cluster - _FIRST_CLUSTER) * self._volume.cluster_size
 
 
 def _entry(name: bytes, attributes: int, cluster: int, size: int = 0) -> bytes:

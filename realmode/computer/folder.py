@@ -25,6 +25,7 @@ def choice_in(folder: Path, options: BuildOptions) -> Choice:
     sources = sources_of(options)
     choice = project.programs_in(folder, sources)
     found = choice.programs or sources.files_in(folder, PROGRAM_SUFFIXES)
+    found = found or sources.files_in(folder, (".img", ".ima", ".flp"))
     is_settled = not found or any(each.is_disk for each in choice.recipes.values())
     boot = None if is_settled else Planner(options).boot_sector_for(found, folder)
     return choice._replace(programs=[boot] if boot else found)

@@ -23,6 +23,7 @@ from realmode.computer.building import (
     assemble,
     read_file,
     refusal,
+    saying,
     sources_of,
 )
 from realmode.errors import LoadError
@@ -104,7 +105,14 @@ def read(named: Path, options: BuildOptions, *, to_call: bool = False) -> Progra
     else:
         recipe, options = _with_recipes(path, options)
     doubts = [] if recipe else [Diagnostic("warning", text, None) for text in choice.failures[:1]]
-    return after(notes + doubts, lambda: _read(path, named, recipe, options, to_call))
+    try:
+        return after(notes + doubts, lambda: _read(path, named, recipe, options, to_call))
+    except LoadError:
+        from realmode.computer import shipped
+
+        if left := not to_call and shipped.for_lack_of_parts(path, recipe, options):
+            return saying(left, *notes)
+        raise
 
 
 def read_source(path: Path, options: BuildOptions) -> Program:
@@ -186,11 +194,12 @@ def _from_source(
     assert assembly
     if not to_call:
         program.require_start()
-    is_whole_disk = recipe and recipe.run and not recipe.skipped  # the script boots it as it is
+    # A script may boot it as it is.
+    is_whole_disk = recipe and recipe.run and not (recipe.skipped or recipe.gap)
     if program.boots and not (options.modules or is_whole_disk):
         from realmode.computer.disk_plan import Planner
 
-        return Planner(options).read_around(program)
+        return Planner(options).read_around(program, recipe.gap if recipe else "", to_call)
     if _is_misplaced_by_dos(assembly):
         from realmode.computer.disk_plan import Planner
 

@@ -132,7 +132,7 @@ class PromptSession:
         self.files = program.files
         if program.home and self._is_launching:
             self._dos.go_to(path, program.home)
-        for warning in program.assembly.warnings if program.assembly else ():
+        for warning in program.warnings:
             self._reporter.say(Message.of(warning))
         return program.image
 

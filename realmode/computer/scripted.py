@@ -13,8 +13,9 @@ from asm.scripts.copying import bytes_of
 from asm.scripts.model import Build, Image, Made, Missing
 from asm.scripts.recipes import Recipe
 from asm.tools import DIALECT_OF
-from realmode.computer import disk
+from realmode.computer import disk, fat12, shipped
 from realmode.computer.building import (
+    DISK_SUFFIXES,
     BuildOptions,
     Program,
     Source,
@@ -22,6 +23,7 @@ from realmode.computer.building import (
     with_own,
 )
 from realmode.computer.disk import Content, Disk, File, Piece
+from realmode.computer.disk_plan import Planner
 
 _OTHER_FLOPPIES = (360 << 10, 720 << 10, 1200 << 10, 2880 << 10)
 _MOST_NAMED = 4
@@ -45,14 +47,43 @@ def with_options_of(recipe: Recipe, options: BuildOptions) -> BuildOptions:
 
 def read_disk_of(recipe: Recipe, options: BuildOptions, named: Path) -> Program:
     assert isinstance(recipe.made, Image)
-    return disk.build(_disk_of(recipe.made), partial(assemble_stage, options), named)
+    whole = _disk_of(recipe.made)
+    left, kept = _files_left(recipe, whole, options)
+    if left and kept:
+        names = _some([Path(each.name) for each in kept], "files")
+        note = f"the disk also has {names} from {left.name}"
+        whole = whole._replace(files=[*whole.files, *kept], note=note)
+    program = disk.build(whole, partial(assemble_stage, options), named)
+    if recipe.size == len(program.stages) == 1 and not whole.files:
+        return Planner(options).completed(program)
+    return program
+
+
+def _files_left(
+    recipe: Recipe, whole: Disk, options: BuildOptions
+) -> tuple[Path | None, list[File]]:
+    """A script that copies to an image keeps what is on it. Its last image has what we lack."""
+    assert isinstance(recipe.made, Image)
+    first = whole.pieces[0].content if whole.pieces and whole.files else None
+    if isinstance(first, Path):
+        own = {_as_listed(each.name) for each in whole.files}
+        files = shipped.files_on(first).items()
+        return first, [File(*each) for each in files if _as_listed(each[0]) not in own]
+    lacking = {name for name, made in recipe.made.files if not _can_be_had(made)}
+    left = shipped.named(recipe.output, DISK_SUFFIXES, options) if lacking else None
+    return left, [File(*each) for each in shipped.files_on(left).items() if each[0] in lacking]
+
+
+def _as_listed(path: str) -> tuple[bytes, ...]:
+    return tuple(map(fat12.short_name, path.split("/")))
 
 
 def _source_of(build: Build) -> Source:
-    """Only NASM is settled by its name. For the others, the text has its say too."""
+    """Only NASM and FASM are settled by their names. For the others, the text has its say too."""
     first, *modules = build.sources
-    is_nasm = build.tool == "fasm" or DIALECT_OF.get(build.tool) == "nasm"
-    return Source(first, modules, build.include_dirs, dict(build.defines), "nasm" * is_nasm or None)
+    dialect = DIALECT_OF.get(build.tool)
+    settled = dialect if dialect in ("nasm", "fasm") else None
+    return Source(first, modules, build.include_dirs, dict(build.defines), settled)
 
 
 def _disk_of(image: Image) -> Disk:
@@ -90,8 +121,6 @@ def note_on(recipe: Recipe, options: BuildOptions, is_chosen: bool) -> tuple[Dia
     if isinstance(made, Image):
         taken = f"a boot disk of {_some(recipe.sources)}"
         skipped[:0] = [name for name, content in made.files if not _can_be_had(content)]
-        bases = [part.content for part in made.parts[:1] if isinstance(part.content, Path)]
-        skipped += [f"the files that were on {each.name}" for each in bases if made.files]
     else:
         folders = (os.path.relpath(each, recipe.script.parent) for each in made.include_dirs)
         switches = [f"-I {each}" for each in folders if each != "."]
@@ -107,10 +136,11 @@ def note_on(recipe: Recipe, options: BuildOptions, is_chosen: bool) -> tuple[Dia
     if skipped:
         more = ", and more" if skipped[_MOST_NAMED:] else ""
         text += f". Not followed: {', '.join(skipped[:_MOST_NAMED])}{more}"
-    return (Diagnostic("note", text, None),)
+    gaps = [Diagnostic("warning", recipe.gap, None)] if recipe.gap else []
+    return (Diagnostic("note", text, None), *gaps)
 
 
-def _some(paths: Sequence[Path]) -> str:
+def _some(paths: Sequence[Path], kind: str = "sources") -> str:
     if len(paths) <= _MOST_NAMED:
         return listed(paths)
-    return f"{paths[0].name}, {paths[1].name} and {len(paths) - 2} more sources"
+    return f"{paths[0].name}, {paths[1].name} and {len(paths) - 2} more {kind}"

@@ -259,3 +259,40 @@ def test_a_debugger_stops_in_a_stage_that_is_yet_to_be_loaded():
     write(kernel=says("E"))
     assert reloading.is_edited(debugger)
     debugger.close()
+
+
+def shipped_image(run, name="os.img"):
+    """The author's last build, whose kernel says S, with a file that no source makes."""
+    write(boot=FAT_BOOT, kernel=says("S"), notes="db 'notes'")
+    assert main(["build", ".", "-o", name]) == 0
+    Path("notes.asm").unlink()
+    write(kernel=says("K"))
+    run("--keys", " ", "boot.asm")  # which takes what has been printed
+
+
+@pytest.mark.parametrize(
+    ("script", "letter"),
+    [
+        ("", "K"),
+        ("nasm boot.asm; dd if=boot of=os.img conv=notrunc; nasm kernel.asm; COPY", "K"),
+        ("nasm boot.asm; dd if=boot of=os.img", "K"),
+        ("nasm boot.asm; cp boot os.img; cc k.c -o kernel; COPY", "S"),
+        ("nasm boot.asm; python3 pack.py -o rest; cat boot rest > os.img", "S"),
+    ],
+)
+def test_the_authors_image_has_what_cannot_be_made(run, script, letter):
+    shipped_image(run)
+    Path("build.sh").write_text(script.replace("COPY", "mcopy -i os.img kernel ::SYSTEM.SYS"))
+    _, out, err = run(".")
+    assert out == letter
+    assert "os.img" in err
+    if letter == "K":
+        assert b"notes" in Launch.read(Path(), Settings()).program.image
+
+
+def test_a_source_with_errors_is_not_replaced_by_its_last_build(run):
+    shipped_image(run)
+    write(kernel="mov ax, bl")
+    status, out, err = run(".")
+    assert (status, out) == (125, "")
+    assert "kernel.asm:2" in err

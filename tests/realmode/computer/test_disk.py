@@ -58,6 +58,11 @@ def test_other_tools_read_the_files(tmp_path, volume):
     }
     expected = {name.upper(): data for name, data in files.items()}
     assert copied == expected | {"ALONGN~1.TEX": b"1", "ALONGN~2.TEX": b"2"}
+    subprocess.run(["mdel", "-i", disk, "::KERNEL.BIN"], check=True)
+    (tmp_path / "new").write_bytes(new := bytes(range(251)) * 30)  # in the gap, and beyond it
+    subprocess.run(["mcopy", "-i", disk, tmp_path / "new", "::Another name.txt"], check=True)
+    del copied["KERNEL.BIN"]
+    assert fat12.read(disk.read_bytes()) == copied | {"ANOTHE~1.TXT": new}
 
 
 @pytest.mark.parametrize(

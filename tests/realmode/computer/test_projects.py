@@ -453,6 +453,16 @@ def test_separate_programs_are_a_tie_though_they_share_a_library(project):
     assert "3 programs, so name one" in refusal(".")
 
 
+def test_the_authors_program_runs_if_an_object_file_has_no_source(project, tmp_path, capsys):
+    project({"long_name.asm": MAIN, "obj/io.obj": "\x02Hi"})
+    (tmp_path / "LONG_N~1.COM").write_bytes(b"\xb8\x07\x4c\xcd\x21")
+    assert main(["--headless", "."]) == 7
+    assert "io.obj has no source, so this is the author's own" in capsys.readouterr().err
+    assert main(["build", "."]) == main(["--headless", "long_name.asm"]) == 125
+    (tmp_path / "obj/io.obj").unlink()
+    assert main(["--headless", "."]) == 125
+
+
 def test_names_as_dos_shortens_them(project):
     project({"my game.asm": whole("include my_lon~1/letter~2.inc", "int 29h")})
     project({f"my_long_one/letter_{each}x.inc": f"mov al, '{each}'" for each in "ab"})
