@@ -60,7 +60,7 @@ def written(reading: Reading, image: Image, content: Made, at: Part | None = Non
     reading.spend(len(image.parts) + 10 * len(parts) + len(files))
     if len(image.parts) + len(parts) + len(files) > MAX_PARTS:
         raise LimitPassed
-    return Image((*image.parts, *parts), files)
+    return image._replace(parts=(*image.parts, *parts), files=files)
 
 
 def size_of(reading: Reading, image: Image) -> int | None:

@@ -99,7 +99,7 @@ class Files:
     def put(self, path: str, made: Made | None) -> None:
         path = self.mounts.get(path.lower(), path)
         if (mount := self._mount_of(path)) and made is not None:
-            self.add_to_image(self.mounts[mount[0]], mount[1], made)
+            self.add_to_image(self.mounts[mount[0]], mount[1], made, not mount[0].endswith(":"))
         elif not path.startswith("/dev/") and posixpath.basename(path).lower() != "nul":
             self.made[path.lower()] = path, made
 
@@ -111,9 +111,13 @@ class Files:
             return found
         return Image(() if found is None or isinstance(found, Missing) else (Part(found, 0),))
 
-    def add_to_image(self, path: str, name: str, made: Made) -> None:
+    def add_to_image(self, path: str, name: str, made: Made, through_linux: bool = False) -> None:
         if name:
-            image, name = self.image_at(path), name.upper()
+            image = self.image_at(path)
+            if through_linux:
+                self._spend(len(image.through_linux))
+                image = image._replace(through_linux=(*image.through_linux, name))
+            name = name.upper()
             others = (each for each in image.files if each[0] != name)
             self.made[path.lower()] = path, image._replace(files=(*others, (name, made)))
 

@@ -40,6 +40,7 @@ class Image(NamedTuple):
 
     parts: tuple[Part, ...] = ()
     files: tuple[tuple[str, Made], ...] = ()  # on its FAT; a name that ends with / is a folder
+    through_linux: tuple[str, ...] = ()  # those copied to it where it was mounted, as spelt
 
 
 class Missing(NamedTuple):

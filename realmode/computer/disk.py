@@ -47,6 +47,7 @@ class Disk(NamedTuple):
     files: Sequence[File] = ()
     size: int = 0  # by default, what the boot sector describes, or 1.44 MB
     note: str = ""  # for the user, on how this was arrived at
+    through_linux: Sequence[str] = ()  # see `fat12.write`
 
 
 def build(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Program:
@@ -90,7 +91,8 @@ def build(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Pr
             for name, content in disk.files
         }
         try:
-            starts = fat12.write(image, volume, {name: files[name][0] for name in files})
+            contents = {name: files[name][0] for name in files}
+            starts = fat12.write(image, volume, contents, disk.through_linux)
         except fat12.DiskFullError as error:
             raise _refusal(f"the files do not fit on the disk: {error}") from None
         for name, start in starts.items():

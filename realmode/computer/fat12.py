@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from asm.program import SECTOR
@@ -17,6 +17,8 @@ _PARAMETERS = struct.Struct("<HBHBHHBHHH")
 _PARAMETERS_AT = 11
 _ENTRY = struct.Struct("<11sB12xHHI")  # name, attributes, date, first cluster, size
 _LABEL, _FOLDER, _ARCHIVE = 0x08, 0x10, 0x20  # the parts of a long name are marked as labels
+_LONG_ENTRY = struct.Struct("<B10sBxB12s2x4s")  # number, letters, attributes, checksum, letters
+_LONG_NAME, _LAST_PART, _PART_SIZE = 0x0F, 0x40, 26
 _DATE = (2000 - 1980) << 9 | 1 << 5 | 1
 _FIRST_CLUSTER, _MOST_CLUSTERS, _END_OF_CHAIN = 2, 4084, 0xFFF
 _NOT_IN_A_NAME = re.compile(r"[^A-Z0-9!#$%&'()@^_`{}~-]")
@@ -132,8 +134,14 @@ def read(image: bytes) -> dict[str, bytes]:
 _Tree = dict[str, "_Tree | str"]  # a folder's entries; a file is its path
 
 
-def write(image: bytearray, volume: Volume, files: Mapping[str, bytes]) -> dict[str, int]:
-    """Returns where each file starts in the image. A path that ends with / is a folder."""
+def write(
+    image: bytearray, volume: Volume, files: Mapping[str, bytes], through_linux: Sequence[str] = ()
+) -> dict[str, int]:
+    """Returns where each file starts in the image. A path that ends with / is a folder.
+
+    `through_linux` spells the files that are copied to a mounted image. Linux leaves the first
+    cluster free, and lists a name in small letters twice. Some loaders count on both.
+    """
     root: _Tree = {}
     for path in files:
         *folders, name = path.upper().split("/")
@@ -144,22 +152,30 @@ def write(image: bytearray, volume: Volume, files: Mapping[str, bytes]) -> dict[
             tree = below
         if name:
             tree[name] = path
-    if len(root) > volume.root_entries:
-        raise DiskFullError(f"its root folder has room for {volume.root_entries} files")
-    writer = _Writer(image, volume, files)
+    writer = _Writer(image, volume, files, through_linux)
     listing = writer.entries(root, 0)
+    if len(listing) > volume.root_entries * _ENTRY.size:
+        raise DiskFullError(f"its root folder has room for {volume.root_entries} files")
     writer.put(volume.root_start, listing.ljust(volume.root_entries * _ENTRY.size, b"\0"))
     writer.put(volume.reserved_sectors * SECTOR, writer.table() * volume.fats)
     return writer.starts
 
 
 class _Writer:
-    def __init__(self, image: bytearray, volume: Volume, files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self,
+        image: bytearray,
+        volume: Volume,
+        files: Mapping[str, bytes],
+        through_linux: Sequence[str],
+    ) -> None:
         self.starts: dict[str, int] = {}
         self._image = image
         self._volume = volume
         self._files = files
-        self._fat = [0xF00 | volume.media, _END_OF_CHAIN]
+        self._fat = [0xF00 | volume.media, _END_OF_CHAIN, *([0] if through_linux else [])]
+        names = (path.rpartition("/")[2] for path in through_linux)
+        self._long_names = {name.upper(): name for name in names if name != name.upper()}
 
     def put(self, start: int, data: bytes) -> None:
         self._image[start : start + len(data)] = data
@@ -174,7 +190,8 @@ class _Writer:
                 tail = b"~%d" % number
                 short = (short[: 8 - len(tail)].rstrip() + tail).ljust(8) + short[8:]
             if isinstance(item, dict):
-                first = self._allocate((len(item) + 2) * _ENTRY.size)
+                long = (_long_entries(self._long_names.get(each, ""), b"") for each in item)
+                first = self._allocate((len(item) + 2) * _ENTRY.size + sum(map(len, long)))
                 dots = _entry(b".", _FOLDER, first) + _entry(b"..", _FOLDER, own_cluster)
                 self.put(self._volume.start_of(first), dots + self.entries(item, first))
                 listing[short] = _entry(short, _FOLDER, first)
@@ -183,7 +200,8 @@ class _Writer:
                 first = self._allocate(len(data))
                 self.starts[item] = self._volume.start_of(first)
                 self.put(self.starts[item], data)
-                listing[short] = _entry(short, _ARCHIVE, first if data else 0, len(data))
+                listing[short] = _long_entries(self._long_names.get(name, ""), short)
+                listing[short] += _entry(short, _ARCHIVE, first if data else 0, len(data))
         return b"".join(listing.values())
 
     def table(self) -> bytes:
@@ -206,3 +224,17 @@ class _Writer:
 
 def _entry(name: bytes, attributes: int, cluster: int, size: int = 0) -> bytes:
     return _ENTRY.pack(name.ljust(11), attributes, _DATE, cluster, size)
+
+
+def _long_entries(name: str, short: bytes) -> bytes:
+    """A name in parts of 13 letters, the last part first."""
+    checksum = 0
+    for byte in short:
+        checksum = ((checksum >> 1 | checksum << 7) + byte) & 0xFF
+    letters, entries = name[:255].encode("utf-16-le", "replace"), b""
+    for number, at in enumerate(range(0, len(letters), _PART_SIZE), 1):
+        part = (letters[at:] + b"\0\0").ljust(_PART_SIZE, b"\xff")
+        mark = number if letters[at + _PART_SIZE :] else number | _LAST_PART
+        entry = _LONG_ENTRY.pack(mark, part[:10], _LONG_NAME, checksum, part[10:22], part[22:26])
+        entries = entry + entries
+    return entries

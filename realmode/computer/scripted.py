@@ -96,7 +96,8 @@ def _disk_of(image: Image) -> Disk:
     ]
     files = [File(name, _content(made)) for name, made in image.files if _can_be_had(made)]
     sizes = [part.start for part in image.parts if part.content == b""]
-    return Disk(pieces, files, next((each for each in _OTHER_FLOPPIES if each in sizes), 0))
+    size = next((each for each in _OTHER_FLOPPIES if each in sizes), 0)
+    return Disk(pieces, files, size, through_linux=image.through_linux)
 
 
 def _can_be_had(made: Made) -> bool:

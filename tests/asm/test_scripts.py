@@ -160,7 +160,7 @@ def test_a_disk_with_a_gap_is_not_taken(tmp_path):
     text = "nasm boot.asm\ngcc k.c -o k\ncat boot k > os.img"
     recipe = best(tmp_path, {"a.sh": text})
     assert summary(recipe.made) == "boot"
-    assert recipe.skipped[0] == "the disk of a.sh, as it needs what gcc makes, at line 2"
+    assert recipe.gap == "the disk of a.sh cannot be made, as it needs what gcc makes, at line 2"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])

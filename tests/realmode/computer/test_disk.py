@@ -10,6 +10,7 @@ import pytest
 from realmode.computer import fat12
 from realmode.computer.building import BuildOptions, Source, assemble_stage
 from realmode.computer.disk import Disk, File, Piece, build
+from realmode.computer.program import read
 from realmode.errors import LoadError
 
 
@@ -76,3 +77,19 @@ def test_other_tools_read_the_files(tmp_path, volume):
 def test_a_disk_with_no_room_is_refused(disk, words):
     with pytest.raises(LoadError, match=words):
         image_of(**disk)
+
+
+@pytest.mark.skipif(not (shutil.which("mdir") and shutil.which("fsck.fat")), reason="no mtools")
+def test_files_lie_as_linux_puts_them_on_a_mounted_image(tmp_path):
+    (tmp_path / "bpb").write_bytes(fat12.Volume().boot_sector()[:30])
+    (tmp_path / "boot.asm").write_text("org 7C00h\nincbin 'bpb'")
+    (tmp_path / "k").write_text("first")
+    names = "kernel.bin", "PLAIN.TXT", "a_name_in_two_parts.text"
+    copies = "".join(f"cp k mnt/{name}\n" for name in names)
+    (tmp_path / "build.sh").write_text(f"nasm boot.asm\nmount -o loop boot mnt\n{copies}")
+    (tmp_path / "d.img").write_bytes(image := read(tmp_path, BuildOptions()).image)
+    # Seen in images that Linux wrote: the second entry of the root, and the second cluster.
+    assert (image.index(b"KERNEL  BIN"), image.index(b"first")) == (19 * 512 + 32, 34 * 512)
+    subprocess.run(["fsck.fat", "-n", tmp_path / "d.img"], check=True, capture_output=True)
+    listing = subprocess.check_output(["mdir", "-b", "-i", tmp_path / "d.img"], text=True)
+    assert listing.split() == [f"::/{name}" for name in names]
