@@ -35,6 +35,7 @@ def assemble(
     project: Path | None = None,
     recipes: Mapping[Path, Sequence[Recipe]] | None = None,
     minds_case: bool = False,
+    near_jumps: bool = False,
     flat: bool = False,
 ) -> Assembly:
     """Assembles the sources and links them into one program, or raises AssemblyError.
@@ -44,7 +45,8 @@ def assemble(
     no file but `paths` is read outside those folders and `include_dirs`; nor is one whose real
     path is `withheld`. `unsaved` is what an editor holds, and stands in for those files. `strict`
     refuses what the dialect's own assembler would, and `cpu` the instructions of later processors.
-    `minds_case` is TASM's /ml. A `flat` program is only its bytes, from its own ORG on.
+    `minds_case` is TASM's /ml, and `near_jumps` NASM's -O0. A `flat` program is only its bytes,
+    from its own ORG on.
     """
     if not paths:
         raise refusal("there is no source to assemble")
@@ -53,7 +55,7 @@ def assemble(
     if cpu is not None and cpu not in PROCESSORS:
         raise refusal(f"there is no processor '{cpu}': choose from {', '.join(PROCESSORS)}")
     sources = Sources(include_dirs, confine_to, unsaved, withheld, project, recipes)
-    job = _Job(list(paths), sources, defines or {}, minds_case, flat)
+    job = _Job(list(paths), sources, defines or {}, minds_case, near_jumps, flat)
     collects = gc.isenabled()
     gc.disable()  # nearly all that a build makes stays in use, so looking for garbage only costs
     try:
@@ -68,6 +70,7 @@ class _Job(NamedTuple):
     sources: Sources
     defines: Mapping[str, str]
     minds_case: bool
+    near_jumps: bool
     flat: bool
 
 
@@ -199,7 +202,7 @@ def _lay_out(job: _Job, dialect: Dialect) -> Layout:
         try:
             parse(
                 job.paths,
-                dialect._replace(minds_case=job.minds_case),
+                dialect._replace(minds_case=job.minds_case, near_jumps=job.near_jumps),
                 job.sources,
                 job.defines,
                 layout,

@@ -171,6 +171,7 @@ class Dialect(NamedTuple):
     strict: bool = False  # what that assembler would refuse is an error
     cpu: int = 0  # the latest processor whose instructions may be used, from 86 to 386; 0 for any
     minds_case: bool = False  # as with TASM's /ml or ML's /Cp
+    near_jumps: bool = False  # as with NASM's -O0: a JMP is short only if it says so
     is_fasm: bool = False  # which counts as a kind of NASM
 
     @classmethod

@@ -87,6 +87,7 @@ def assembled_size(build: Build, sources: Sources) -> int | None:
             withheld=withheld,
             unsaved=unsaved,
             project=project,
+            near_jumps=build.near_jumps,
             flat=True,
         )
     except AssemblyError:
@@ -114,6 +115,8 @@ def _nasm(reading: Reading, command: Command) -> None:
         reading.skip(f"-p {given['p']}", command.place)
     kind = given.get("f", "obj" if "16" in stem(command.words[0]) else "bin").lower()
     made = _assembled(reading, command, with_suffix(names[0], ".asm"), options)
+    if isinstance(made, Build) and {"-O0", "-O1"} & {*command.words}:
+        made = made._replace(near_jumps=True)
     if kind not in ("bin", "obj"):
         made = Missing(f"NASM's {kind} format, at line {command.place.line}, is not for DOS")
     output = given.get("o") or posixpath.splitext(names[0])[0] + (".obj" if kind != "bin" else "")
@@ -248,6 +251,7 @@ def _link(
             tuple(dict.fromkeys(each for build in builds for each in build.include_dirs)),
             tuple(dict(each for build in reversed(builds) for each in build.defines).items()),
             tuple(dict(each for build in builds for each in build.generated).items()),
+            near_jumps=builds[0].near_jumps,
         ),
     )
 

@@ -23,6 +23,7 @@ class Build(NamedTuple):
     defines: tuple[tuple[str, str], ...] = ()
     generated: tuple[tuple[Path, Made], ...] = ()  # files that it reads, which the script makes
     is_object: bool = False  # it has yet to be linked
+    near_jumps: bool = False  # by NASM's -O0 or -O1; a table of jumps may count on it
 
 
 class Part(NamedTuple):

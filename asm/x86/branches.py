@@ -157,6 +157,8 @@ def _may_be_short(instruction: Instruction, target: Value, layout: Layout) -> bo
         if "near" in target.marks or "strict" in target.marks:
             return False
         dialect = instruction.mode.dialect
+        if dialect.near_jumps and instruction.mnemonic == "jmp":
+            return False
         is_apart = target.section is not layout.section and not dialect.is_fasm
         if dialect.name == "nasm" and (is_apart or target.type is WORD):
             return False

@@ -34,6 +34,7 @@ class BuildOptions(NamedTuple):
     cpu: str | None = None  # one of CPUS; later instructions are refused, whatever the source says
     project: Path | None = None  # the folder that was named; files are looked for all through it
     recipes: Mapping[Path, Sequence[Recipe]] | None = None  # so that no script is read twice
+    near_jumps: bool = False  # NASM's -O0
     flat: bool = False  # a stage of a boot disk
 
 
@@ -45,6 +46,7 @@ class Source(NamedTuple):
     include_dirs: Sequence[Path] = ()
     defines: Mapping[str, str] | None = None
     dialect: str | None = None
+    near_jumps: bool = False
     flat: bool = False  # only its bytes, from its own ORG on
 
 
@@ -119,6 +121,7 @@ def assemble(paths: Sequence[Path], options: BuildOptions) -> Assembly:
             cpu=options.cpu,
             project=options.project,
             recipes=options.recipes,
+            near_jumps=options.near_jumps,
             flat=options.flat,
         )
     except AssemblyError as error:
@@ -136,6 +139,7 @@ def with_own(options: BuildOptions, source: Source) -> BuildOptions:
         include_dirs=[*options.include_dirs, *source.include_dirs],
         defines={**(source.defines or {}), **(options.defines or {})},
         dialect=options.dialect or source.dialect,
+        near_jumps=source.near_jumps or options.near_jumps,
         flat=source.flat,
     )
 

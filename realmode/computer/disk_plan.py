@@ -197,6 +197,8 @@ def _rank(path: Path) -> int:
 def _has_files(boot: Stage) -> bool:
     """Many a boot sector describes a volume only for its geometry, and reads the next sectors."""
     volume = fat12.described_by(boot.data[:SECTOR])
+    if volume is None and b"FAT12" in boot.data and not fat12.has_parameters(boot.data):
+        volume = fat12.Volume()  # A maker's name of the wrong length has shifted the description.
     return volume is not None and bool(_file_names(boot) or volume.reserved_sectors > 1)
 
 

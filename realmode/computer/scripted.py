@@ -83,7 +83,9 @@ def _source_of(build: Build) -> Source:
     first, *modules = build.sources
     dialect = DIALECT_OF.get(build.tool)
     settled = dialect if dialect in ("nasm", "fasm") else None
-    return Source(first, modules, build.include_dirs, dict(build.defines), settled)
+    return Source(
+        first, modules, build.include_dirs, dict(build.defines), settled, build.near_jumps
+    )
 
 
 def _disk_of(image: Image) -> Disk:
@@ -126,6 +128,7 @@ def note_on(recipe: Recipe, options: BuildOptions, is_chosen: bool) -> tuple[Dia
         folders = (os.path.relpath(each, recipe.script.parent) for each in made.include_dirs)
         switches = [f"-I {each}" for each in folders if each != "."]
         switches += [f"-D {name}={value}".removesuffix("=") for name, value in made.defines]
+        switches += ["-O0"] if made.near_jumps else []
         if not (is_chosen or is_from_above or switches or made.sources[1:] or made.generated):
             return ()
         taken = _some(made.sources) + (f", for {made.tool.upper()}" if made.tool else "")

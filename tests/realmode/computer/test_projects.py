@@ -354,12 +354,19 @@ def test_files_that_a_script_makes_for_its_sources(project):
         "nasm -DN=1 z.asm -o 0.bin / cat k t.txt k > 2.bin / dd if=/dev/zero of=d count=2880 / "
         "dd if=0.bin of=d conv=notrunc / dd if=2.bin of=d seek=3 conv=notrunc / "
         "printf '\\125\\252' | dd of=d bs=1 seek=510 conv=notrunc",
+        "nasm -O0 -DN=1 z.asm / cat z k /dev/zero | head -c 1474560 > d",
         "nasm -DN=$(( ($(wc -c < k) + 99) / 100 )) z.asm / dd if=k of=p bs=512 conv=sync / "
         "dd if=t.txt of=p seek=2 / cat z p k /dev/zero | head -c 1474560 > d",
     ],
 )
 def test_a_disk_is_the_one_that_the_real_tools_make(project, tmp_path, script):
-    project({"z.asm": "org 7C00h / jmp $ / db N", "k.asm": "times 300 db 5", "t.txt": "a"})
+    project(
+        {
+            "z.asm": "org 7C00h / jmp $ / jz $ / jmp short $ / db N",
+            "k.asm": "times 300 db 5",
+            "t.txt": "a",
+        }
+    )
     (tmp_path / "b.sh").write_text("nasm k.asm\n" + re.sub(r" / (?=[a-z])", "\n", script))
     image = programs.read(tmp_path, BuildOptions()).image
     require("nasm"), require("dd")
