@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 _PRICE = 4000  # about as many instructions as must run woven to earn back weaving one
 _TO_START = 100_000  # to earn back importing the weaver
 _SHORTEST_WAIT = 10_000
-_PRICE = 4000  # about as many instructions as must run woven to earn back weaving one
-_TO_START = 100_000  # to earn back importing the weaver
-_SHORTEST_WAIT = 10_000
 _WITH_A_HOOK = 100  # times as much is to be gained where a log or a tally is kept
 _MOST_DEBT = 12_000_000  # at which weaving is given up, until it is repaid
 _LONGEST_MEMORY = 5 * _MOST_DEBT
