@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-PORT_BYTE, PLANAR_BYTE = 12, 10  # in our column; the first is a few ISA cycles
+_PORT_BYTE, PLANAR_BYTE = 12, 10  # in our column; the first is a few ISA cycles
 
 # By vector and AH, the services that write four ports or so, as in moving the cursor.
 _WRITING_PORTS = {0x10: (0x02, 0x0E, 0x10), 0x21: (0x02,)}
@@ -23,8 +23,8 @@ class Costs:
 
         # Only what takes time is seen to leave the processor, so these are never 0.
         port = max(1, rate // 1_365_000)  # DOSBox takes 0.73 microseconds
-        self.port = either(PORT_BYTE, port)  # each byte that is read
-        self.port_write = {size: either(PORT_BYTE * size, port) for size in (1, 2, 4)}
+        self.port = either(_PORT_BYTE, port)  # each byte that is read
+        self.port_write = {size: either(_PORT_BYTE * size, port) for size in (1, 2, 4)}
         self.service = either(20, 2)
         self.planar_store = either(PLANAR_BYTE, 1)  # a byte, outside a long REP
 

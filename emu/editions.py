@@ -85,6 +85,7 @@ ADDED_SERVICES: dict[int, dict[int, set[int]]] = {
             0x6D,
         },
     },
+    3: {0x13: {0x42, 0x43}},
 }
 
 

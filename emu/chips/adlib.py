@@ -28,7 +28,6 @@ This file keeps the registers and timers, and realmode/audio makes the sound. Le
 from __future__ import annotations
 
 from emu.clock import NEVER, Clock
-from emu.costs import PORT_BYTE
 from emu.listeners import Listeners
 from emu.ports import Ports
 from emu.state import Device
@@ -101,7 +100,7 @@ class AdLib(Device):
                 self.overflows[timer] = now + period - (now - overflow) % period
 
     def _read_status(self) -> int:
-        if (extra := self._clock.rate // _READS_PER_SECOND - PORT_BYTE) > 0:
+        if (extra := self._clock.rate // _READS_PER_SECOND - self._clock.costs.port) > 0:
             self._clock.charge(extra)
         if self.registers[_TIMER_CONTROL] & _START_BITS:
             self._run_timers()

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bios.disk import INT13
 from emu import editions
 from emu.editions import Feature
 from realmode.cli import main
@@ -77,3 +78,8 @@ def test_a_service_in_the_first_edition_fails_a_replay(replay, monkeypatch, vect
         monkeypatch.setitem(editions.ADDED_SERVICES[2], vector, added - {number})
         with pytest.raises(FAILURE):
             check(replay, 1, "services")
+
+
+@pytest.mark.parametrize("edition", [2, 3])
+def test_extended_disk_services_came_with_edition_3(edition):
+    assert ({0x42, 0x43} <= INT13.as_of(edition).functions.keys()) == (edition == 3)
