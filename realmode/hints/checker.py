@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from functools import cached_property, partial
+from collections.abc import Callable, Container
+from functools import partial
 
 from emu import rom
 from emu.listeners import Undo
@@ -21,11 +21,14 @@ from realmode.hints.mistakes.returns import ReturnRule
 from realmode.hints.mistakes.stale import StaleRegisterRule
 from realmode.hints.mistakes.variables import READ_FILE, VariableAccessRule
 from realmode.hints.origins import Origins
-from realmode.hints.steps import Step, exits_from
+from realmode.hints.steps import Step
 from realmode.hints.watched import WatchedProgram
 
 ATTENTION = 300  # instructions in a row that the lap has had before, after which it dozes
 PATIENCE = 300_000  # instructions in a row that it has seen before, after which it rests
+WORN = 300  # times that an instruction has been judged, after which a few rounds of it are enough
+_FEW_ROUNDS = 3
+GLANCES = 1000  # which take about as long as having the code translated without the hook
 _ROM = rom.SEGMENT << 4
 _RULES = (
     FallThroughRule, ReturnRule, StackOverflowRule, VariableAccessRule,
@@ -60,6 +63,9 @@ class Checker:
         self._patient_until = self._cpu.instruction_number + PATIENCE
         self._is_following = False
         self._woke_at = 0, 0  # an address and an instruction's number
+        self._rounds: dict[int, int] = {}  # of each worn instruction, since the lap last grew
+        self._glances = 0  # that are left
+        self._unhook: Undo | None = None  # from every instruction
         self._watches: list[Undo] = []
         if watched.source.all_spans:
             self._follow()
@@ -71,7 +77,7 @@ class Checker:
 
     def close(self) -> None:
         self._ended_unseen = not self._is_following
-        self._unwatch()
+        self._let_go()
         for rule in self._rules:
             rule.close()
 
@@ -88,15 +94,26 @@ class Checker:
             self._lose_track()
 
     def _follow(self) -> None:
-        self._is_following, self._attention = True, ATTENTION
-        self._watches = [self._cpu.watch_all(self._on_instruction), self.origins.writers.listen()]
+        self._unwatch()
+        self._is_following, self._attention, self._rounds = True, ATTENTION, {}
+        self._unhook = self._unhook or self._cpu.watch_all(self._on_instruction)
+        self._watches = [self.origins.writers.listen()]
 
     def _unwatch(self) -> None:
-        self._is_following = False
+        self._is_following, self._glances = False, 0
         while self._watches:
             self._watches.pop()()
 
+    def _let_go(self) -> None:
+        self._unwatch()
+        if self._unhook:
+            self._unhook()
+        self._unhook = None
+
     def _on_instruction(self, address: int, _size: int) -> None:
+        if self._glances:
+            self._glance(address)
+            return
         if address == self._woke_at[0] and self._cpu.instruction_number == self._woke_at[1]:
             return  # the engine may tell a new watcher of the instruction at which it was added
         self.origins.writers.note(address)
@@ -117,8 +134,13 @@ class Checker:
         step, track = known
         lap = self._context.lap
         passes = lap[address] = lap.get(address, 0) + 1
+        step.times_judged += 1
         if passes == 1:
-            self._attention = ATTENTION
+            self._attention, self._rounds = ATTENTION, {}
+        elif step.times_judged > WORN and self._may_doze:
+            rounds = self._rounds[address] = self._rounds.get(address, 0) + 1
+            if rounds == _FEW_ROUNDS:
+                self._attention = 0
         if step.checks:
             self._cpu.load_registers()
             for check in step.checks:
@@ -158,33 +180,49 @@ class Checker:
     def _consider_resting(self) -> None:
         context, self._attention = self._context, ATTENTION
         if self._watched.given.astray:
-            self._unwatch()
+            self._let_go()
             self._lose_track()
         elif not self._is_patient:
             self._rest()
         elif self._may_doze and not context.is_getting_worse:
-            self._watch_ways_out_of(self._context.lap)
-            for (step, _), guard in context.guards.items():
-                self._watches.append(self._cpu.watch(step.address, partial(self._on_guard, *guard)))
+            self._unwatch()
+            self._glances = GLANCES
         context.is_getting_worse = False
+
+    def _glance(self, address: int) -> None:
+        """A doze begins like this, as most are too short to pay for a change of hooks."""
+        context = self._context
+        if address in context.guards:
+            self._on_guard(address, 0)
+        elif address not in context.lap and self._is_way_out(address):
+            self._on_exit(address, 0)
+        if self._glances == 1:
+            self._watch_ways_out_of(context.lap)
+            self._watches += [self._cpu.watch(each, self._on_guard) for each in context.guards]
+        elif self._glances:
+            self._glances -= 1
+
+    def _is_way_out(self, address: int) -> bool:
+        return address in self._ways_out or self._watched.source.span_at(address) is not None
 
     def _rest(self) -> None:
         self._ways_out = {}
         self._lose_track()
         self._watch_ways_out_of(self._steps)
 
-    def _watch_ways_out_of(self, inside: Collection[int]) -> None:
-        """An interrupt or an indirect jump may lead to any label."""
-        self._unwatch()
-        exits = exits_from({address: self._steps[address][0] for address in inside})
-        addresses = self._labels.difference(inside).union(exits)
-        self._watches = [self._cpu.watch(address, self._on_exit) for address in addresses]
+    def _watch_ways_out_of(self, inside: Container[int]) -> None:
+        """Code that had a hook is translated anew, so each way out shows before it is taken."""
 
-    @cached_property
-    def _labels(self) -> set[int]:
-        source = self._watched.source
-        named = (each for each in source.all_symbols if each.kind in ("label", "procedure"))
-        return set(map(source.address_of, named))
+        def look_at(address: int, end: int) -> None:
+            while address < end and address in inside:
+                address = self._steps[address][0].end
+            if address < end and address not in exits and self._is_way_out(address):
+                exits.add(address)
+                self._watches.append(self._cpu.watch(address, self._on_exit))
+
+        exits: set[int] = set()
+        self._let_go()
+        self._watches = [self._cpu.on_new_code.add(look_at)]
 
     def _on_exit(self, address: int, _size: int) -> None:
         if address in self._steps and not self._is_patient:
@@ -196,21 +234,21 @@ class Checker:
         self.origins.writers.note(address)
         self._judge(address)
 
-    def _on_guard(
-        self, test: Callable[[], object], moment: Moment, address: int, _size: int
-    ) -> None:
-        self._cpu.load_registers()
+    def _on_guard(self, address: int, _size: int) -> None:
         if not self._is_patient:
             self._rest()
-        elif not self._is_following and test():
-            if not self._wake(address, [moment]):
-                self.origins.writers.note(address)
-            self._judge(address)
+            return
+        self._cpu.load_registers()
+        for test, moment in self._context.guards[address].values():
+            if test():
+                if not self._wake(address, [moment]):
+                    self.origins.writers.note(address)
+                self._judge(address)
+                return
 
     def _wake(self, address: int, moments: list[Moment]) -> bool:
         """Returns whether one of the moments has given back what was known."""
         regs, calls = self._cpu.load_registers(), self._context.calls
-        self._unwatch()
         self._follow()
         self._woke_at = address, self._cpu.instruction_number
         if any(each.restore() for each in moments):

@@ -41,6 +41,7 @@ class Step:
         self.stack_change = decoded.stack_change
         self._named = _variables_named(watched.source, address)
         self.checks: list[Check] = []
+        self.times_judged = 0
 
     @property
     def constant(self) -> int | None:

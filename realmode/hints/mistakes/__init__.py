@@ -59,7 +59,7 @@ class RuleContext:
         self.calls: list[PendingCall] = []
         self.last_int: tuple[Step, int] | None = None  # with its AH
         self.lap: dict[int, int] = {}  # how often each address has run since the last new one
-        self.guards: dict[tuple[Step, object], tuple[Callable[[], object], Moment]] = {}
+        self.guards: dict[int, dict[object, tuple[Callable[[], object], Moment]]] = {}  # by address
         self.is_getting_worse = False  # so the checker should not doze yet
 
     def guard(self, step: Step, key: object, test: Callable[[], object]) -> None:
@@ -67,8 +67,9 @@ class RuleContext:
 
         `test` is then asked before the instruction, with the registers loaded, and wakes it.
         """
-        if (step, key) not in self.guards:
-            self.guards[step, key] = test, Moment(self)
+        guards = self.guards.setdefault(step.address, {})
+        if (step, key) not in guards:
+            guards[step, key] = test, Moment(self)
 
     @property
     def is_in_main(self) -> bool:
