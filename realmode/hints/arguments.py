@@ -5,6 +5,7 @@ from __future__ import annotations
 from asm.program import Symbol
 from emu.memory import linear
 from realmode.hints.watched import WatchedProgram, counted
+from realmode.history.recent import RecentPast
 
 _WRITE_STRING, _READ_LINE, _READ = 0x09, 0x0A, 0x3F
 _COMMAND_TAIL = range(0x80, 0x83)
@@ -14,18 +15,18 @@ _POINT_DX = b"\xba", b"\x8d\x16"  # MOV DX and LEA DX, before an offset
 _SELECT_WRITE = {b"\xb4\x40", b"\xb8\x00\x40"}  # MOV AH or AX, for a write that takes a length
 _NEAR = 5  # instructions
 _LEAST_LETTERS = 3
+_MOST_SLACK = 16  # bytes
 
 
-def look(watched: WatchedProgram) -> None:
+def look(watched: WatchedProgram, past: RecentPast | None) -> None:
     regs = watched.regs
     call, address = linear(regs.cs, regs.ip - 2), linear(regs.ds, regs.dx)
-    if not watched.is_code(call):
+    if not (watched.is_code(call) and watched.holds_source(call)):
         return
     if variable := _missed_variable(watched):
         watched.unloaded("ds", call, variable)
     elif regs.ah == _WRITE_STRING:
-        if problem := _string_problem(watched, address):
-            watched.hint("string", call, problem)
+        _look_at_string(watched, past, call, address)
     elif variable := watched.variable_at(address):
         if regs.ah == _READ_LINE:
             problem = _line_buffer_problem(watched, variable, address)
@@ -45,7 +46,9 @@ def _missed_variable(watched: WatchedProgram) -> Symbol | None:
     return next((each for each in watched.source.variables if each.offset == regs.dx), None)
 
 
-def _string_problem(watched: WatchedProgram, address: int) -> str | None:
+def _look_at_string(
+    watched: WatchedProgram, past: RecentPast | None, call: int, address: int
+) -> None:
     segment_end = (watched.regs.ds << 4) + 0x10000
     end = watched.ram.find(b"$", address, segment_end)
     end = segment_end if end < 0 else end
@@ -54,25 +57,37 @@ def _string_problem(watched: WatchedProgram, address: int) -> str | None:
         is_garbage = _is_garbage(watched.ram[address:end]) and not _is_written_out(
             watched, address, end
         )
-        if not (watched.is_code(address) or is_garbage):
-            return None
-        return (
-            f"INT 21h/09h prints the string at DS:DX, but DX ({watched.regs.dx:04X}h) points at no"
-            " string. Load it with `mov dx, offset NAME`; one character is printed with AH=02h."
-        )
+        if is_garbage or (watched.is_code(address) and watched.holds_source(address)):
+            watched.hint(
+                "string",
+                call,
+                f"INT 21h/09h prints the string at DS:DX, but DX ({watched.regs.dx:04X}h) points at"
+                " no string. Load it with `mov dx, offset NAME`; one character is printed with"
+                " AH=02h.",
+            )
+        return
     beyond = watched.end_of(variable)
     if end < beyond:
-        return None
+        return
     if other := _next_message(watched, beyond, end):
         what = f"`{other.name}` too"
     elif _is_garbage(watched.ram[beyond:end]):
         what = "whatever follows it in memory"
     else:
-        return None
-    return (
-        f"`{variable.name}` has no `$` at its end, so INT 21h/09h prints {what}."
-        " Put a '$' after its last character."
-    )
+        return
+    from realmode.hints.lost_dollar import overwriter
+
+    place = range(address, beyond + 1)  # the `$` may have a name of its own
+    name, advice = f"`{variable.name}`", "Store less, or make room before the `$`."
+    if (store := overwriter(watched, past, place)) is not None:
+        text = f"this overwrites the `$` that ends {name}, so INT 21h/09h at {watched.line(call)}"
+        watched.remark("string", store, f"{text} prints {what}. {advice}")
+    elif b"$" in watched.as_written(address, len(place)):
+        text = f"the `$` that ended {name} has been overwritten, so INT 21h/09h prints {what}."
+        watched.hint("string", call, f"{text} {advice}")
+    else:
+        text = f"{name} has no `$` at its end, so INT 21h/09h prints {what}."
+        watched.hint("string", call, f"{text} Put a '$' after its last character.")
 
 
 def _is_written_out(watched: WatchedProgram, start: int, end: int) -> bool:
@@ -122,7 +137,7 @@ def _line_buffer_problem(watched: WatchedProgram, variable: Symbol, address: int
         last = following
     room = max(watched.end_of(last) - address - _LINE_HEADER, 0)
     victim = watched.occupant(watched.end_of(last))
-    if wanted <= room or victim is None:
+    if wanted <= room or victim is None or _is_laid_out(watched, address + _LINE_HEADER + wanted):
         return None
     return (
         f"the first byte of `{variable.name}` lets INT 21h/0Ah store {counted(wanted, 'character')}"
@@ -131,9 +146,16 @@ def _line_buffer_problem(watched: WatchedProgram, variable: Symbol, address: int
     )
 
 
+def _is_laid_out(watched: WatchedProgram, end: int) -> bool:
+    """Whether an EQU names what follows a buffer, which then lies over other things on purpose."""
+    source = watched.source
+    near = (each for each in source.variables if 0 <= source.address_of(each) - end < _MOST_SLACK)
+    return any(map(watched.is_alias, near))
+
+
 def _read_buffer_problem(watched: WatchedProgram, variable: Symbol, address: int) -> str | None:
     room, victim = watched.end_of(variable) - address, watched.occupant(watched.end_of(variable))
-    if watched.regs.cx <= room or victim is None:
+    if watched.regs.cx <= room or victim is None or watched.is_alias(variable):
         return None
     return (
         f"CX lets INT 21h/3Fh store {counted(watched.regs.cx, 'byte')}, but `{variable.name}` has"

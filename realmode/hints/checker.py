@@ -151,7 +151,11 @@ class Checker:
             self._note_ways_out(step)
 
     def _learn(self, address: int) -> tuple[Step, Callable[[], None]] | None:
-        if self._watched.source.span_at(address) is None:
+        watched, previous = self._watched, self._context.previous
+        # Data that code has run into is judged whatever it holds by now.
+        is_from_code = previous and previous.span and previous.span.is_code
+        is_data = watched.source.span_at(address) and not watched.is_code(address)
+        if not (watched.holds_source(address) or (is_data and is_from_code)):
             return None
         if address not in self._steps:
             self._patient_until = self._cpu.instruction_number + PATIENCE
@@ -203,7 +207,7 @@ class Checker:
             self._glances -= 1
 
     def _is_way_out(self, address: int) -> bool:
-        return address in self._ways_out or self._watched.source.span_at(address) is not None
+        return address in self._ways_out or self._watched.holds_source(address)
 
     def _rest(self) -> None:
         self._ways_out = {}

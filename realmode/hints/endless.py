@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import ExitStack
 
 from emu import rom
@@ -56,6 +57,10 @@ class LoopProbe:
         machine.interrupts.on_service.add(self._on_service)
         machine.interrupts.on_service.add(KeyWatch(watched).before_service)
         machine.ports.on_access.add(self._on_port)
+
+    @property
+    def addresses(self) -> Collection[int]:
+        return self._steps.keys()
 
     def run(self) -> None:
         if self._is_stuck():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from emu import rom
@@ -26,6 +26,7 @@ class PostMortem:
         self._watched = watched
         self._stop = stop
         self._entered = entered
+        self._loop: Collection[int] = ()  # the addresses that it was going round at the end
 
     def explain(self, checker: Checker | None, past: RecentPast | None) -> None:
         watched, reason = self._watched, self._stop.reason
@@ -49,8 +50,7 @@ class PostMortem:
             from realmode.hints import division
 
             division.explain(watched, checker.origins if checker else None)
-        places = watched.given.places
-        is_explained = places.get("endless", set()) & places.get("loop", set())
+        is_explained = watched.given.explain_loop(self._loop)
         for hint in () if watched.given.astray or is_explained else of_the_loop:
             watched.given.say(hint)
 
@@ -66,6 +66,7 @@ class PostMortem:
         with rerun(watched.computer, Stretch.from_now(watched.machine)) as again:
             probe = LoopProbe(WatchedProgram(again.computer, given), again)
             probe.run()
+            self._loop = probe.addresses
             waits = probe.listens and not watched.machine.pic.master.in_service
         return waits, hints
 

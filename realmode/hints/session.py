@@ -112,7 +112,7 @@ class Hints:
             if self._watched and self._watched.source.all_spans:
                 from realmode.hints import arguments
 
-                arguments.look(self._watched)
+                arguments.look(self._watched, self._past)
 
     def _on_not_found(self, path: str) -> None:
         from realmode.hints.missing_file import MissingFile

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import groupby
+from operator import eq
 from typing import TYPE_CHECKING
 
 from asm.program import Symbol, printable
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 _MOST_OF_A_KIND = 3
 _MOST_CALLERS_SHOWN = 6
 _LONGEST_QUOTE = 60
+_SAMPLE = 16  # bytes
+_DERAIL_A_LOOP = "divide", "loop"  # kinds of hint
 
 
 class GivenHints:
@@ -26,6 +29,10 @@ class GivenHints:
         self.say = say
         self.places: dict[str, set[int]] = {}  # by kind
         self.astray = False  # it has left its code, and whatever follows is a consequence
+
+    def explain_loop(self, addresses: Collection[int]) -> bool:
+        """Whether one of them names a cause among these instructions, of which the rest follows."""
+        return any(at in addresses for kind in _DERAIL_A_LOOP for at in self.places.get(kind, ()))
 
 
 class WatchedProgram:
@@ -132,6 +139,29 @@ class WatchedProgram:
         span = self.source.span_at(address)
         return span is not None and span.is_code
 
+    def as_written(self, address: int, most: int) -> bytes:
+        """The source's bytes from there on, as far as they are all code or all data."""
+        source, is_code, found = self.source, self.is_code(address), b""
+        while len(found) < most:
+            span = source.span_at(address + len(found))
+            if span is None or span.is_code != is_code:
+                break
+            start = address + len(found) - source.address_of(span)
+            size = min(span.size - start, most - len(found))
+            found += span.data[start : start + size].ljust(size, b"\0")
+        return found
+
+    def holds_source(self, address: int) -> bool:
+        """Not where a program has moved other code, or put a buffer. A patch does not count."""
+        written = self.as_written(address, _SAMPLE)
+        same = sum(map(eq, written, self.ram[address : address + _SAMPLE]))
+        return 0 < len(written) <= 2 * same
+
+    def is_alias(self, variable: Symbol) -> bool:
+        """Whether it only names an address, as `buffer EQU start + 100` does, and has no size."""
+        span = self.source.span_at(address := self.source.address_of(variable))
+        return span is None or span.is_code or self.source.address_of(span) != address
+
     def variable_at(self, address: int) -> Symbol | None:
         symbol = self.source.symbol_at(address)
         if symbol and symbol.kind == "variable" and address < self.end_of(symbol):
@@ -145,7 +175,8 @@ class WatchedProgram:
         """What a store there would damage."""
         if variable := self.variable_at(address):
             return f"`{variable.name}`"
-        return f"the code at {self.line(address)}" if self.is_code(address) else None
+        is_code = self.is_code(address) and self.holds_source(address)
+        return f"the code at {self.line(address)}" if is_code else None
 
     def unloaded(self, register: str, address: int, variable: Symbol) -> None:
         """The one hint that both a service and an instruction can give rise to."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 
@@ -13,6 +14,8 @@ from realmode.analysis.instructions import decode
 from realmode.analysis.values import has_quotes
 from realmode.hints.mistakes import Rule, RuleContext
 from realmode.hints.steps import Check, Step
+
+_SAYS_SO = re.compile(r";.*\b(fall|drop)s?[- ]?(through|thru|into)\b", re.IGNORECASE)
 
 
 class FallThroughRule(Rule):
@@ -70,6 +73,8 @@ class FallThroughRule(Rule):
             return
         if watched.source.address_of(variable) != step.address or self._was_patched(step):
             return
+        if self._is_prefix(step):
+            return
         ran = f"the processor runs the bytes of `{variable.name}` as if they were instructions"
         if (above := self._fell_from(step)) is not None:
             watched.hint(
@@ -91,6 +96,15 @@ class FallThroughRule(Rule):
             return
         watched.given.astray = True
 
+    def _is_prefix(self, step: Step) -> bool:
+        """Whether the data only qualifies the instruction on the next line, as `db 66h` does."""
+        assert step.span
+        source = self.watched.source
+        span = source.span_at(step.address + step.span.size)
+        if not (span and span.is_code and source.address_of(span) + span.size == step.end):
+            return False
+        return decode(span.data).mnemonic == step.mnemonic
+
     def _was_patched(self, step: Step) -> bool:
         """Whether the program has filled zeros or reserved space with code."""
         assert step.span
@@ -109,6 +123,8 @@ class FallThroughRule(Rule):
         watched, source = self.watched, self.watched.source
         entered, left = source.symbol_at(step.address), source.procedure_at(above)
         assert entered
+        if self._is_said_to_fall(above, step.address):
+            return
         if left and watched.end_of(left) == step.address:
             watched.hint(
                 "fall",
@@ -119,6 +135,16 @@ class FallThroughRule(Rule):
             self._said_of_main |= self.context.is_in_main
         elif self.context.is_in_main and step.address in self._called:
             self._fell = self._fell or (above, entered)
+
+    def _is_said_to_fall(self, above: int, below: int) -> bool:
+        """By a comment between the two instructions, which is what C compilers go by too."""
+        source = self.watched.source
+        first, last = source.line_of(above), source.line_of(below)
+        if not (source.assembly and first and last):
+            return False
+        lines = dict(source.assembly.sources).get(first.file, ())
+        end = last.line - 1 if first.file == last.file else None
+        return any(map(_SAYS_SO.search, lines[first.line - 1 : end]))
 
     def _at_return(self, _step: Step) -> None:
         """Falling into a routine is a trick to save a call, unless its RET has nowhere to go."""

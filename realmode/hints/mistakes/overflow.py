@@ -43,12 +43,15 @@ class StackOverflowRule(Rule):
         self._lowest, self.context.is_getting_worse = offset, True
         self.context.guard(step, "deeper", lambda: regs.sp + step.stack_change < self._lowest)
         address, top = linear(regs.ss, offset), linear(regs.ss, self._top - 1)
-        victim = watched.occupant(address)
+        victim = watched.occupant(address)  # but a stack that starts in code was put over it
         if offset < 0:
             result = "is full"
-        elif victim and victim != watched.occupant(top):
+        elif victim and victim != watched.occupant(top) and not watched.is_code(top):
             result = f"has grown into {victim}"
         else:
+            return
+        if watched.given.explain_loop(self.context.lap):
+            watched.given.astray = True  # the stack is overwriting things, all for that reason
             return
         if step.flow == "call" or len(self.context.calls) * 16 > self._top - offset > 256:
             advice = "Look for a recursion that never stops, or calls that never return"

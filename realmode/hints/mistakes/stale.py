@@ -23,6 +23,7 @@ class StaleRegisterRule(Rule):
         super().__init__(context)
         self._segment_loads: set[Step] = set()  # loads of AX whose value went to a segment register
         self._selectors: dict[Step, Step] = {}  # each writer of AH that served a call, and the call
+        self._quotients: dict[Step, int] = {}  # that each division last gave
 
     def checks_for(self, step: Step) -> Iterator[Check]:
         if step.mnemonic == "int":
@@ -31,6 +32,7 @@ class StaleRegisterRule(Rule):
             yield self._load_segment
         elif step.divides:
             yield self._divide
+            yield self._divide_again
 
     def _load_segment(self, _step: Step) -> None:
         writer = self.origins.recent("ah")  # rather than what a service has returned
@@ -108,3 +110,32 @@ class StaleRegisterRule(Rule):
                 f"this divides {dividend}, and {name} still holds {value:X}h from"
                 f" {self.watched.quote(writer.address)}. Clear it first: `mov {name.lower()}, 0`.",
             )
+
+    def _divide_again(self, step: Step) -> None:
+        """A remainder rightly stays only above the next part of a long number, not its quotient."""
+        regs, is_word = self.regs, "dx" in step.written
+        high, low = ("dx", "ax") if is_word else ("ah", "al")
+        upper, lower = getattr(regs, high), getattr(regs, low)
+        divisor, size = divisor_of(self.watched, step)
+        earlier, loader = self.origins.writer("dh" if is_word else "ah"), self.origins.writer("al")
+        if earlier and earlier.divides and loader and size <= 2:
+            if loader is earlier:
+                self.context.guard(step, "again", lambda: self._is_news(step, high))
+            is_indexed = any(each.place.base or each.place.indexer for each in loader.accesses)
+            is_copy = is_word and not is_indexed and 0 < lower == self._quotients.get(earlier)
+            if (loader is earlier or (is_copy and loader.constant is None)) and 0 < upper < divisor:
+                clear = (
+                    f"`mov {high}, 0`" if step.mnemonic == "div" else "CWD" if is_word else "CBW"
+                )
+                self.watched.hint(
+                    "divide",
+                    step.address,
+                    f"this divides {'DX:AX' if is_word else 'all of AX'}, and {high.upper()} still"
+                    f" holds {upper}, the remainder of {self.watched.quote(earlier.address)}."
+                    f" Do {clear} before each division.",
+                )
+        self._quotients[step] = (upper << 8 * size | lower) // (divisor or 1)
+
+    def _is_news(self, division: Step, high: str) -> bool:
+        is_said = division.address in self.watched.given.places.get("divide", ())
+        return getattr(self.regs, high) != 0 and not is_said

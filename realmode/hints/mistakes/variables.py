@@ -110,6 +110,8 @@ class VariableAccessRule(Rule):
         victim = watched.occupant(max(address, end))
         if victim is None or self._is_one_record(variable, max(address, end)):
             return
+        if watched.is_alias(variable) or (address < end and self._sets_several(step, access)):
+            return
         size = counted(variable.size, "byte")
         if address < end:
             problem = f"this stores {access.place.size} bytes, of which only {end - address} fit in"
@@ -127,6 +129,15 @@ class VariableAccessRule(Rule):
             step.address,
             f"{problem} `{variable.name}` ({size}), and overwrites {victim}. {advice}.",
         )
+
+    def _sets_several(self, step: Step, access: Access) -> bool:
+        """Whether PTR is there to give whole neighbours a constant in one go."""
+        end = access.place.address(self.regs) + access.place.size
+        last, register = self.watched.variable_at(end - 1), step.registers[-1]
+        source = self.origins.writer(register) if register else step
+        if not (step.span and source and last and self.watched.end_of(last) == end):
+            return False
+        return source.constant is not None and "ptr" in map(str.lower, words_in(step.span.location))
 
     def _is_one_record(self, variable: Symbol, address: int) -> bool:
         """Whether they form one record: two names share a start, or no code names the second."""

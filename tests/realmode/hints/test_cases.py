@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.command import write_source
 from tests.realmode.hints.runs import run
 
 HERE = Path(__file__).parent
@@ -62,3 +63,9 @@ def test_hints_leave_the_run_as_it_was(path):
 def test_an_old_trick_gets_no_hint(path, check):
     result = run(path, header(path, "keys"), check=check)
     assert (result.stop.reason, result.hints) == (header(path, "ends") or "exit", [])
+
+
+def test_what_follows_from_a_mistake_gets_no_hint_of_its_own(tmp_path):
+    code = "mov ax, 25 / mov bx, 2 / xor dx, dx / digit: div bx / push dx / cmp ax, 0 / jne digit"
+    [hint] = run(write_source(tmp_path / "p.asm", code), check=True).hints
+    assert "the remainder of `div bx`" in hint

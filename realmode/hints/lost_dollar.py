@@ -1,0 +1,38 @@
+"""Finds the store that has overwritten the `$` of a string."""
+
+from __future__ import annotations
+
+from emu.memory import linear
+from realmode.analysis.writers import watch_stores
+from realmode.hints.watched import WatchedProgram
+from realmode.history.recent import RecentPast
+from realmode.history.rerun import rerun
+
+_DOLLAR = ord("$")
+_SEARCHED = 1_000_000  # instructions
+_MOST_SECONDS = 2  # since the program is kept waiting
+
+
+def overwriter(watched: WatchedProgram, past: RecentPast | None, place: range) -> int | None:
+    """The address of the last instruction, or INT, that has replaced a `$` at those addresses."""
+    if not (past and past.stretches):
+        return None
+    last, until = watched.machine.cpu.instruction_number - 1, watched.machine.clock.now
+    found = None
+    with rerun(watched.computer, past.since(last - _SEARCHED), _MOST_SECONDS) as again:
+        machine = again.computer.machine
+        regs, ram = machine.regs, machine.memory.ram
+
+        def on_store(address: int, data: bytes) -> None:
+            nonlocal found
+            changed = (at for at, byte in enumerate(data, address) if byte != _DOLLAR)
+            if any(at in place and ram[at] == _DOLLAR for at in changed):
+                is_service = machine.interrupts.serving is not None
+                found = linear(regs.cs, regs.ip - 2 if is_service else regs.ip)
+
+        again.run(until, last - _SEARCHED)
+        watch_stores(machine, place, on_store)
+        again.run(until, last)
+        if machine.cpu.executed == last:
+            return found
+    return None
