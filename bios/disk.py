@@ -12,7 +12,7 @@ from emu import rom
 from emu.listeners import Listeners
 from emu.machine import Machine
 from emu.memory import linear
-from emu.registers import CARRY, INTERRUPT
+from emu.registers import ALWAYS_SET, CARRY, INTERRUPT
 from emu.services import Services
 from emu.state import Device, State
 from emu.stops import Stop
@@ -79,7 +79,7 @@ class Floppy(Device):
         self.read(0, BOOT_ADDRESS)
         regs.eax = regs.ebx = regs.ecx = regs.edx = regs.esi = regs.edi = regs.ebp = 0
         regs.ds = regs.es = regs.ss = regs.fs = regs.gs = 0
-        regs.esp, regs.eflags = BOOT_ADDRESS, INTERRUPT | 2
+        regs.esp, regs.eflags = BOOT_ADDRESS, INTERRUPT | ALWAYS_SET
         regs.jump(0, BOOT_ADDRESS)
         self.machine.interrupts.halted = False
 

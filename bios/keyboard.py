@@ -22,10 +22,12 @@ from emu.editions import Feature
 from emu.listeners import Listeners
 from emu.machine import Machine
 from emu.registers import CARRY, ZERO
+from emu.rom import IRET
 from emu.services import Services
 
 _HANDLER_OFFSET, _INTERCEPT_OFFSET, _BREAK_OFFSET = 0x1040, 0x1050, 0x1060
 _CALL_BREAK_HANDLER = bytes.fromhex("1E 06 60 CD1B 61 07 1F CF")  # with every register kept
+_CALL_INTERCEPT = bytes.fromhex("F9 CD15")  # STC, INT 15h
 _INTERCEPT = 0x4F  # the function of INT 15h
 _SHIFTS, _CTRL, _ALT, _NUM, _CAPS, _INSERT = 0x03, 0x04, 0x08, 0x20, 0x40, 0x80
 _AFTER_E0, _ENHANCED = 0x02, 0x10  # in KEYBOARD_MODE
@@ -51,10 +53,10 @@ class Keyboard:
         memory.set16(KEY_HEAD, KEY_BUFFER - SEGMENT_BASE)
         memory.set16(KEY_TAIL, KEY_BUFFER - SEGMENT_BASE)
         memory.set8(KEYBOARD_MODE, _ENHANCED)
-        machine.interrupts.install_code(0x09, _HANDLER_OFFSET, self._on_irq, b"\xcf")  # IRET
+        machine.interrupts.install_code(0x09, _HANDLER_OFFSET, self._on_irq, IRET)
         machine.interrupts.install(INT16, self)
         if machine.has(Feature.KEYBOARD_INTERCEPT):
-            machine.rom.place(_INTERCEPT_OFFSET, b"\xf9\xcd\x15", self._after_intercept, b"\xcf")
+            machine.rom.place(_INTERCEPT_OFFSET, _CALL_INTERCEPT, self._after_intercept, IRET)
         if machine.has(Feature.CTRL_BREAK):
             machine.rom.place(_BREAK_OFFSET, _CALL_BREAK_HANDLER)
 
@@ -111,10 +113,6 @@ class Keyboard:
     def flush(self) -> None:
         self.memory.set16(KEY_HEAD, self.memory.get16(KEY_TAIL))
 
-    def _set_bits(self, address: int, bits: int, on: bool) -> None:
-        byte = self.memory.ram[address]
-        self.memory.set8(address, byte | bits if on else byte & ~bits)
-
     def _on_irq(self) -> None:
         machine, regs = self.machine, self.regs
         code = machine.keyboard.read_data()
@@ -135,7 +133,7 @@ class Keyboard:
 
     def _take_code(self, code: int, host_character: int) -> None:
         extended = bool(self.memory.ram[KEYBOARD_MODE] & _AFTER_E0)
-        self._set_bits(KEYBOARD_MODE, _AFTER_E0, code == EXTENDED)
+        self.memory.set_bits(KEYBOARD_MODE, _AFTER_E0, code == EXTENDED)
         key, pressed = code & ~RELEASED, not code & RELEASED
         if extended and code == keymap.BREAK & 0xFF:
             self._press_break()
@@ -146,19 +144,19 @@ class Keyboard:
         if self.memory.ram[SHIFT_STATE] & _CTRL and break_key.is_handled(self.machine):
             self.flush()
             self.store(0)
-            self._set_bits(BREAK_FLAG, 0x80, True)
+            self.memory.set_bits(BREAK_FLAG, 0x80, True)
             self.regs.ip = _BREAK_OFFSET
 
     def _track_modifier(self, key: int, extended: bool, pressed: bool) -> bool:
         ram = self.memory.ram
         if key in _SHIFT_BITS:
-            self._set_bits(SHIFT_STATE, 0 if extended else _SHIFT_BITS[key], pressed)
+            self.memory.set_bits(SHIFT_STATE, 0 if extended else _SHIFT_BITS[key], pressed)
         elif key in _PAIRED_BITS:
             left, bit = _PAIRED_BITS[key]
-            self._set_bits(*((KEYBOARD_MODE, bit) if extended else (KEYS_HELD, left)), pressed)
-            self._set_bits(
-                SHIFT_STATE, bit, bool(ram[KEYS_HELD] & left or ram[KEYBOARD_MODE] & bit)
-            )
+            field, own_bit = (KEYBOARD_MODE, bit) if extended else (KEYS_HELD, left)
+            self.memory.set_bits(field, own_bit, pressed)
+            is_either_down = bool(ram[KEYS_HELD] & left or ram[KEYBOARD_MODE] & bit)
+            self.memory.set_bits(SHIFT_STATE, bit, is_either_down)
             if ram[ALT_NUMBER] and not ram[SHIFT_STATE] & _ALT:
                 self.store(ram[ALT_NUMBER])
                 self.memory.set8(ALT_NUMBER, 0)
@@ -166,7 +164,7 @@ class Keyboard:
             bit = _LOCK_BITS[key]
             if pressed and not ram[KEYS_HELD] & bit:
                 self.memory.set8(SHIFT_STATE, ram[SHIFT_STATE] ^ bit)
-            self._set_bits(KEYS_HELD, bit, pressed)
+            self.memory.set_bits(KEYS_HELD, bit, pressed)
         else:
             return False
         return True

@@ -150,7 +150,7 @@ class Mouse(Device):
 
     def _queue_call(self, conditions: int) -> None:
         held = self.machine.memory.ram[SHIFT_STATE]
-        keys = (bool(held & 0x03) | held >> 1 & 0x06) << 5
+        keys = (bool(held & 0x03) | held >> 1 & 0x06) << 5  # either Shift, Ctrl and Alt
         shifted = (each for each in self.shifted_handlers if each[0] & WITH_KEYS == keys)
         wanted, *address = next(shifted, [0])
         if conditions & wanted & ~WITH_KEYS:

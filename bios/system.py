@@ -20,7 +20,6 @@ from emu.stops import Stop
 _RETURN_OFFSET, _END_IRQ_OFFSET, _END_SLAVE_IRQ_OFFSET = 0x1080, 0x1090, 0x10A0
 _SLEEP_OFFSET, _AWAKE_OFFSET = 0x10C0, 0x10C2  # before and after an STI and a HLT
 _IGNORED_VECTORS = (0x01, 0x02, 0x04, 0x1B, 0x1C, 0x4A)
-_IRET = b"\xcf"
 _END_IRQ = bytes.fromhex("50 B020 E620 58 CF")  # PUSH AX, end of interrupt, POP AX, IRET
 END_SLAVE_IRQ = bytes.fromhex("50 B020 E6A0 E620 58 CF")
 _EQUIPMENT = 0x0027  # 80x25 colour, a mouse, a coprocessor and one floppy drive
@@ -43,7 +42,7 @@ class System(Device):
         machine.memory.set16(MEMORY_KILOBYTES, 640)
         machine.rom.place(0xFFF0, b"\xcd\x19\xeb\xfe\x0001/01/92\0", bytes((_MODEL_AT,)))
         for vector in _IGNORED_VECTORS:
-            interrupts.install_code(vector, _RETURN_OFFSET, _IRET)
+            interrupts.install_code(vector, _RETURN_OFFSET, rom.IRET)
         for vector in (0x0A, 0x0B, 0x0E, 0x0F):
             interrupts.install_code(vector, _END_IRQ_OFFSET, _END_IRQ)
         for vector in range(0x70, 0x78):
@@ -71,8 +70,7 @@ class System(Device):
 
     def _end_event_wait(self) -> None:
         memory = self.machine.memory
-        flag = linear(*memory.get_pointer(WAIT_FLAG_POINTER))
-        memory.set8(flag, memory.get8(flag) | 0x80)
+        memory.set_bits(linear(*memory.get_pointer(WAIT_FLAG_POINTER)), 0x80, True)
         memory.set8(WAIT_IS_ACTIVE, 0)
 
     def time_after(self, microseconds: int) -> int:

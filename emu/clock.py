@@ -49,8 +49,7 @@ class Clock(Device):
 
     def __init__(self, progress: Progress, rate: int, start: datetime) -> None:
         self.rate = rate  # units in a second
-        self.as_in_dosbox = False
-        self.costs = Costs(rate, self.as_in_dosbox)
+        self.choose_costs(as_in_dosbox=False)
         self.asking = 0  # how much of all that was charged went on calls that changed nothing
         self.start = start.isoformat()
         self.base = 0  # the time, less the instructions of the running slice

@@ -6,19 +6,15 @@ DOSBox's is what DOSBox 0.74 was measured to take, since that is where authors t
 
 from __future__ import annotations
 
-from typing import TypeVar
-
 _PORT_BYTE, PLANAR_BYTE = 12, 10  # in our column; the first is a few ISA cycles
 
 # By vector and AH, the services that write four ports or so, as in moving the cursor.
 _WRITING_PORTS = {0x10: (0x02, 0x0E, 0x10), 0x21: (0x02,)}
 
-_Cost = TypeVar("_Cost")
-
 
 class Costs:
     def __init__(self, rate: int, as_in_dosbox: bool) -> None:
-        def either(ours: _Cost, dosbox: _Cost) -> _Cost:
+        def either(ours: int, dosbox: int) -> int:
             return dosbox if as_in_dosbox else ours
 
         # Only what takes time is seen to leave the processor, so these are never 0.

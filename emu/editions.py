@@ -53,9 +53,6 @@ class Feature(Enum):
     def __init__(self, since: int, meaning: str) -> None:
         self.since = since
 
-    def is_in(self, edition: int) -> bool:
-        return edition >= self.since
-
 
 # By edition, then by interrupt. A number is AH, or all of AX where AL selects too.
 ADDED_SERVICES: dict[int, dict[int, set[int]]] = {

@@ -43,7 +43,6 @@ INT_SIZE = 2
 
 _STUB_SIZE, _STUB_ENTRY, _AFTER_THE_TRAP = 8, 2, 6
 _STUB_START = bytes.fromhex("FB F4 FB 90")  # STI, HLT, STI, NOP
-_IRET = b"\xcf"
 _FRAME = struct.Struct("<3H")  # IP, CS and the flags
 _KEPT_IN_A_HANDLER = 0xFFFF & ~(INTERRUPT | TRAP)
 _FREE_VECTORS = range(0x60, 0x68)  # null, which is how a resident program finds an unused one
@@ -62,11 +61,7 @@ class Interrupts(Device):
     STATE = ("halted", "blocked_since")
 
     def __init__(
-        self,
-        cpu: Cpu,
-        clock: Clock,
-        report: Callable[[str, NoticeKind], None],
-        edition: int,
+        self, cpu: Cpu, clock: Clock, report: Callable[[str, NoticeKind], None], edition: int
     ) -> None:
         self.halted = False  # at HLT, until an interrupt comes
         self.stalled = False  # in an OUT, until a slow device takes it and calls `look_for_irq`
@@ -100,7 +95,7 @@ class Interrupts(Device):
             self.vectors[vector] = pointer
             serve = partial(self._serve_from_stub, vector)
             self.rom.traps[vector * _STUB_SIZE + _AFTER_THE_TRAP] = serve
-        self.rom.place(0, (_STUB_START + rom.TRAP + _IRET + b"\0") * 256)
+        self.rom.place(0, (_STUB_START + rom.TRAP + rom.IRET + b"\0") * 256)
 
     def connect(self, pic: Pic) -> None:
         self._pic = pic

@@ -59,7 +59,6 @@ class Machine:
         self.clock = clock = Clock(cpu.progress, rate, start)
         self.ports = ports = Ports(clock, self.report)
         self.interrupts = interrupts = Interrupts(cpu, clock, self.report, edition)
-        self.interrupt = interrupts.raise_
         self.rom = interrupts.rom
         cpu.connect(Bus(interrupts.raise_, ports.read, ports.write, clock, self._activity))
         self.devices: dict[str, Device] = {"cpu": cpu, "clock": clock, "interrupts": interrupts}
@@ -110,7 +109,7 @@ class Machine:
             self.attach("joystick", Joystick(clock, ports))
 
     def has(self, feature: Feature) -> bool:
-        return feature.is_in(self.edition)
+        return self.edition >= feature.since
 
     def attach(self, name: str, device: Device) -> None:
         """Add to the list of devices. The name is part of the snapshot format."""

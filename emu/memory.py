@@ -143,6 +143,10 @@ class Memory:
         if self._holds_code[address >> _CHUNK_BITS]:
             self.on_code_changed(address, address + 1)
 
+    def set_bits(self, address: int, bits: int, on: bool) -> None:
+        byte = self.get8(address)
+        self.set8(address, byte | bits if on else byte & ~bits)
+
     def get16(self, address: int) -> int:
         return self.get8(address) | self.get8(address + 1) << 8
 

@@ -25,29 +25,22 @@ FLAG_BITS = {
 }  # fmt: skip
 
 GENERAL = ("eax", "ebx", "ecx", "edx", "esi", "edi", "ebp", "esp", "eflags")
-ADDRESSING = ("ds", "es", "ss", "fs", "gs", "cs", "eip")
-ALL = GENERAL + ADDRESSING  # four bytes each, in this order
+_SEGMENTS = ("ds", "es", "ss", "fs", "gs", "cs")
+ALL = (*GENERAL, *_SEGMENTS, "eip")  # four bytes each, in this order
 
 
-def _view(*names: str, kind: type[ctypes._SimpleCData[int]], per_slot: int) -> type:
+def _view(kind: type[ctypes._SimpleCData[int]], names: list[str]) -> type:
     """Make a structure that lies over the four-byte slots. An empty name leaves a gap."""
-    padded = [(name or f"_gap{per_slot}_{index}", kind) for index, name in enumerate(names)]
-    return type("View", (ctypes.Structure,), {"_fields_": padded})
+    fields = [(name or f"_{kind.__name__}{index}", kind) for index, name in enumerate(names)]
+    return type("View", (ctypes.Structure,), {"_fields_": fields})
 
 
-_WORDS = (*(name[1:] for name in GENERAL), "ds", "es", "ss", "fs", "gs", "cs", "ip")
+_WORDS = (*(name[1:] for name in GENERAL), *_SEGMENTS, "ip")
+_BYTES = [name for letter in "abcd" for name in (letter + "l", letter + "h", "", "")]
 _VIEWS = {
-    "_long": _view(
-        *(name if name.startswith("e") and name != "es" else "" for name in ALL),
-        kind=ctypes.c_uint32,
-        per_slot=1,
-    ),
-    "_word": _view(*(n for name in _WORDS for n in (name, "")), kind=ctypes.c_uint16, per_slot=2),
-    "_byte": _view(
-        *(n for letter in "abcd" for n in (letter + "l", letter + "h", "", "")),
-        kind=ctypes.c_uint8,
-        per_slot=4,
-    ),
+    "_long": _view(ctypes.c_uint32, ["" if name in _SEGMENTS else name for name in ALL]),
+    "_word": _view(ctypes.c_uint16, [name for word in _WORDS for name in (word, "")]),
+    "_byte": _view(ctypes.c_uint8, _BYTES),
 }
 
 

@@ -16,6 +16,7 @@ from emu.memory import Memory, linear
 SEGMENT = 0xF000
 TRAP_VECTOR = 0xFF
 TRAP = bytes((0xCD, TRAP_VECTOR))
+IRET = b"\xcf"
 
 Part = bytes | Callable[[], None]
 

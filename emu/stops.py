@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 Cause = Literal["", "astray", "last return", "return", "timeout", "default"]
 """Tells apart the stops that share a reason.
 
-    astray: a fault in empty memory.            resident: an exit that left a program in memory.
+    astray: a fault in empty memory.
     last return: an EXE's RET, with no caller.  return: that of a procedure which a test called.
     timeout: the limit of real time.            default: a limit that nobody chose.
 """

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from video import vga
 
 BLANKING, VERTICAL_RETRACE = 0x01, 0x08  # the bits of the status port
-_DOT_CLOCKS = (25_175_000, 28_322_000)
+_SLOW_DOTS, _FAST_DOTS = 25_175_000, 28_322_000  # in a second
 
 
 class Timing(NamedTuple):
@@ -45,14 +45,14 @@ class Timing(NamedTuple):
 def timing(registers: vga.Vga) -> Timing:
     """Registers that no monitor could follow still give a retrace, so that no wait is endless."""
     crtc, clocking = registers.crtc, registers.sequencer[vga.CLOCKING]
-    character = (8 if clocking & 0x01 else 9) * (2 if clocking & 0x08 else 1)
+    character = (8 if clocking & vga.EIGHT_DOTS else 9) * (2 if clocking & vga.HALF_CLOCK else 1)
     characters = crtc[vga.HORIZONTAL_TOTAL] + 5
     line = characters * character
     lines = max(registers.vertical(vga.VERTICAL_TOTAL) + 2, 100)
     start = max(1, min(registers.vertical(vga.RETRACE_START), lines - 2))
     end = min(start + ((crtc[vga.RETRACE_END] - start) & 15 or 16), lines)
     return Timing(
-        dots_per_second=_DOT_CLOCKS[registers.output >> 2 & 1],
+        dots_per_second=_FAST_DOTS if registers.output & vga.FAST_CLOCK else _SLOW_DOTS,
         line=line,
         shown_of_line=min(crtc[vga.HORIZONTAL_END] + 1, characters - 1) * character,
         frame=lines * line,

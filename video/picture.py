@@ -86,7 +86,7 @@ def _panning(registers: vga.Vga, kind: Kind) -> int:
         return 0
     if kind == "256 colours":
         return value // 2
-    return value if registers.sequencer[vga.CLOCKING] & 0x01 else value + 1
+    return value if registers.sequencer[vga.CLOCKING] & vga.EIGHT_DOTS else value + 1
 
 
 def _extended_layout(extended: SuperVga, shape: Shape) -> PictureLayout:
@@ -111,7 +111,7 @@ def layout(registers: vga.Vga) -> PictureLayout:
         return _extended_layout(registers.extended, shape)
     crtc, kind = registers.crtc, _kind(registers)
     row_height = (crtc[vga.LAST_SCAN] & 0x1F) + 1
-    repeat = 2 if crtc[vga.LAST_SCAN] & 0x80 else 1
+    repeat = 2 if crtc[vga.LAST_SCAN] & vga.DOUBLE_SCAN else 1
     if kind in ("16 colours", "256 colours"):
         repeat, row_height = repeat * row_height, 1
     height = max(1, (registers.vertical(vga.VERTICAL_END) + 1) // repeat)
@@ -132,7 +132,7 @@ def layout(registers: vga.Vga) -> PictureLayout:
 
 def _low_window(registers: vga.Vga, ram: bytearray) -> bytes:
     """The memory of text and CGA modes."""
-    start = 0xB8000 if registers.output & 0x01 else 0xB0000
+    start = 0xB8000 if registers.output & vga.COLOUR_PORTS else 0xB0000
     return bytes(ram[start : start + _WINDOW_SIZE])
 
 
@@ -152,7 +152,7 @@ def _dac_entries(registers: vga.Vga, kind: Kind) -> Iterable[int]:
     if kind == "256 colours":
         return range(256)
     select = attributes[vga.COLOUR_SELECT] << 4
-    selected = 0xF0 if attributes[vga.ATTRIBUTE_MODE] & 0x80 else 0xC0
+    selected = 0xF0 if attributes[vga.ATTRIBUTE_MODE] & vga.SMALL_PAGES else 0xC0
     enabled = attributes[vga.PLANE_ENABLE]
     return (attributes[value & enabled] & ~selected | select & selected for value in range(16))
 

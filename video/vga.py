@@ -20,8 +20,10 @@ LAST_SCAN, CURSOR_TOP, CURSOR_BOTTOM, START, CURSOR = 0x09, 0x0A, 0x0B, 0x0C, 0x
 RETRACE_START, RETRACE_END, VERTICAL_END, PITCH, UNDERLINE = 0x10, 0x11, 0x12, 0x13, 0x14
 CRTC_MODE, LINE_COMPARE = 0x17, 0x18
 
-BLINK = 0x08  # in ATTRIBUTE_MODE
-SCREEN_OFF = 0x20  # in CLOCKING
+COLOUR_PORTS, MEMORY_ON, FAST_CLOCK = 0x01, 0x02, 0x04  # in the output register
+EIGHT_DOTS, HALF_CLOCK, SCREEN_OFF = 0x01, 0x08, 0x20  # in CLOCKING
+BLINK, SMALL_PAGES = 0x08, 0x80  # in ATTRIBUTE_MODE; the DAC is then 16 pages of 16, not 4 of 64
+LINE_COMPARE_9, DOUBLE_SCAN = 0x40, 0x80  # in LAST_SCAN
 _PROTECT = 0x80  # in RETRACE_END
 _DAC_SIZE = 256 * 3
 
@@ -111,7 +113,8 @@ class Vga:
         """A count of scan lines, whose ninth and tenth bits lie in other registers."""
         crtc = self.crtc
         if index == LINE_COMPARE:
-            return crtc[index] | (crtc[OVERFLOW] & 0x10) << 4 | (crtc[LAST_SCAN] & 0x40) << 3
+            ninth, tenth = crtc[OVERFLOW] & 0x10, crtc[LAST_SCAN] & LINE_COMPARE_9
+            return crtc[index] | ninth << 4 | tenth << 3
         high = crtc[OVERFLOW] >> (VERTICAL_TOTAL, VERTICAL_END, RETRACE_START).index(index)
         return crtc[index] | (high & 0x01) << 8 | (high & 0x20) << 4
 

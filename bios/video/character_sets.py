@@ -68,9 +68,8 @@ def _use_graphics_font(screen: BiosScreen, segment: int, offset: int, height: in
     regs = screen.regs
     screen.machine.interrupts.set_vector(fields.FONT_VECTOR, segment, offset)
     screen.memory.set16(fields.CHARACTER_HEIGHT, height)
-    screen.memory.set8(
-        fields.LAST_ROW, (_GRAPHICS_ROWS.get(regs.bl, 25) if regs.bl else regs.dl) - 1
-    )
+    rows = _GRAPHICS_ROWS.get(regs.bl, 25) if regs.bl else regs.dl
+    screen.memory.set8(fields.LAST_ROW, rows - 1)
 
 
 @INT10.function(0x11, al=0x21)

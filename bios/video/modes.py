@@ -95,9 +95,6 @@ _EXCEPTIONS = {
     0x10: "0F0006 0005 01000F00 0FE3",
     0x11: "0F0006 0005 01000F00 00C3",
 }
-_EIGHT_DOTS, _HALF_CLOCK = 0x01, 0x08  # in the sequencer's CLOCKING
-_COLOUR_PORTS, _MEMORY_ON, _FAST_CLOCK = 0x01, 0x02, 0x04  # in the output register
-_LINE_COMPARE_9, _DOUBLE_SCAN = 0x40, 0x80  # in LAST_SCAN
 
 
 def long_number(number: int) -> int:
@@ -114,7 +111,7 @@ def program(registers: vga.Vga, number: int, mode: Mode) -> None:
     )
     nine_dots = mode.storage == "text" and mode.height == 400
     half_clock = mode.width == 320 and mode.storage != "linear"
-    clocking = (_HALF_CLOCK if half_clock else 0) | (0 if nine_dots else _EIGHT_DOTS)
+    clocking = (vga.HALF_CLOCK if half_clock else 0) | (0 if nine_dots else vga.EIGHT_DOTS)
     registers.sequencer[:] = bytes((3, clocking)) + sequencer
     registers.graphics[:] = bytes(5) + graphics + b"\x0f\xff"
     registers.attributes[:] = bytes.fromhex(mode.attributes) + attributes + b"\0"
@@ -122,9 +119,9 @@ def program(registers: vga.Vga, number: int, mode: Mode) -> None:
     registers.dac_mask = 0xFF
     polarities = _program_crtc(registers.crtc, mode, half_clock)
     registers.crtc[vga.UNDERLINE], registers.crtc[vga.CRTC_MODE] = crtc
-    registers.output = polarities | _MEMORY_ON | (_FAST_CLOCK if nine_dots else 0)
+    registers.output = polarities | vga.MEMORY_ON | (vga.FAST_CLOCK if nine_dots else 0)
     if mode.palette != "mono":
-        registers.output |= _COLOUR_PORTS
+        registers.output |= vga.COLOUR_PORTS
 
 
 def _program_crtc(crtc: bytearray, mode: Mode, half_clock: bool) -> int:
@@ -134,7 +131,7 @@ def _program_crtc(crtc: bytearray, mode: Mode, half_clock: bool) -> int:
     crtc[6:8], crtc[0x10:0x13], crtc[0x15:0x17] = vertical[1:3], vertical[3:6], vertical[6:]
     row_height = {"text": mode.character_height, "planar": 1}.get(mode.storage, 2)
     doubled = mode.height == 200 and mode.storage != "linear"
-    crtc[vga.LAST_SCAN] = (_DOUBLE_SCAN if doubled else 0) | _LINE_COMPARE_9 | row_height - 1
+    crtc[vga.LAST_SCAN] = (vga.DOUBLE_SCAN if doubled else 0) | vga.LINE_COMPARE_9 | row_height - 1
     crtc[vga.PITCH] = 0x14 if half_clock else 0x28
     crtc[vga.LINE_COMPARE] = 0xFF
     return vertical[0]

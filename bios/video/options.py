@@ -41,13 +41,13 @@ def get_or_set_option(screen: BiosScreen) -> None:
 def _set_option(screen: BiosScreen, option: int, value: int) -> bool:
     if option == 0x30 and value in _SCAN_LINES:
         lines, switches = _SCAN_LINES[value]
-        screen.set_bits(fields.OPTIONS, fields.LINES_200 | fields.LINES_400, False)
-        screen.set_bits(fields.OPTIONS, lines, True)
+        screen.memory.set_bits(fields.OPTIONS, fields.LINES_200 | fields.LINES_400, False)
+        screen.memory.set_bits(fields.OPTIONS, lines, True)
         screen.memory.set8(fields.SWITCHES, switches)
     elif option in _SWITCHED_OFF:
-        screen.set_bits(*_SWITCHED_OFF[option], bool(value))
+        screen.memory.set_bits(*_SWITCHED_OFF[option], bool(value))
     elif option == 0x33:
-        screen.set_bits(fields.OPTIONS, fields.GREY, not value)
+        screen.memory.set_bits(fields.OPTIONS, fields.GREY, not value)
     elif option == 0x36:
         vga.switch(screen.vga.sequencer, vga.CLOCKING, vga.SCREEN_OFF, bool(value))
     else:

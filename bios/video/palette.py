@@ -9,8 +9,6 @@ from bios.video.screen import BiosScreen
 from emu.memory import linear
 from video import vga
 
-_SMALL_PAGES = 0x80  # in ATTRIBUTE_MODE: the DAC is 16 pages of 16 colours, not 4 of 64
-
 
 @INT10.function(0x0B)
 def set_cga_colours(screen: BiosScreen) -> None:
@@ -23,7 +21,7 @@ def set_cga_colours(screen: BiosScreen) -> None:
         if not screen.is_text:
             attributes[0] = attributes[vga.BORDER]
     else:
-        setting = setting & ~cga.CYAN_MAGENTA | cga.CYAN_MAGENTA * (regs.bl & 1)
+        setting = setting | cga.CYAN_MAGENTA if regs.bl & 1 else setting & ~cga.CYAN_MAGENTA
     screen.memory.set8(fields.CGA_COLOURS, setting)
     if not screen.is_text:
         attributes[1:4] = cga.palette(setting)
@@ -52,8 +50,8 @@ def set_all_palette_registers(screen: BiosScreen) -> None:
 def choose_blinking_or_bright_backgrounds(screen: BiosScreen) -> None:
     attributes, blinks = screen.vga.attributes, screen.regs.bl
     if blinks < 2:
-        attributes[vga.ATTRIBUTE_MODE] = attributes[vga.ATTRIBUTE_MODE] & ~vga.BLINK | blinks << 3
-        screen.set_bits(fields.CGA_MODE, cga.BLINKS, bool(blinks))
+        vga.switch(attributes, vga.ATTRIBUTE_MODE, vga.BLINK, bool(blinks))
+        screen.memory.set_bits(fields.CGA_MODE, cga.BLINKS, bool(blinks))
 
 
 @INT10.function(0x10, al=0x07)
@@ -89,11 +87,11 @@ def set_colours(screen: BiosScreen) -> None:
 @INT10.function(0x10, al=0x13)
 def select_colour_page(screen: BiosScreen) -> None:
     regs, attributes = screen.regs, screen.vga.attributes
-    mode = attributes[vga.ATTRIBUTE_MODE]
     if regs.bl == 0:
-        attributes[vga.ATTRIBUTE_MODE] = mode & ~_SMALL_PAGES | _SMALL_PAGES * (regs.bh & 1)
+        vga.switch(attributes, vga.ATTRIBUTE_MODE, vga.SMALL_PAGES, bool(regs.bh & 1))
     else:
-        attributes[vga.COLOUR_SELECT] = (regs.bh if mode & _SMALL_PAGES else regs.bh << 2) & 15
+        are_small = attributes[vga.ATTRIBUTE_MODE] & vga.SMALL_PAGES
+        attributes[vga.COLOUR_SELECT] = (regs.bh if are_small else regs.bh << 2) & 15
 
 
 def _colours(screen: BiosScreen, count: int) -> bytes:
@@ -124,7 +122,7 @@ def get_colour_mask(screen: BiosScreen) -> None:
 @INT10.function(0x10, al=0x1A)
 def get_colour_page(screen: BiosScreen) -> None:
     regs, attributes = screen.regs, screen.vga.attributes
-    regs.bl = bool(attributes[vga.ATTRIBUTE_MODE] & _SMALL_PAGES)
+    regs.bl = bool(attributes[vga.ATTRIBUTE_MODE] & vga.SMALL_PAGES)
     regs.bh = (attributes[vga.COLOUR_SELECT] & 15) >> (0 if regs.bl else 2)
 
 

@@ -33,7 +33,7 @@ class BiosScreen(Device):
         self.ram = machine.memory.ram
         self.card = card
         self.system = system
-        self.vga = self.card.registers
+        self.vga = card.registers
         self.on_mode_set: Listeners[[]] = Listeners()
         self.was_used = False  # something was shown, which may be gone now
         self.line_feed_returns = True  # for DOS, as under DOSBox; not under emu8086
@@ -80,9 +80,6 @@ class BiosScreen(Device):
         """Whether nothing was ever shown."""
         return not self.was_used and shows_nothing(self.ram[0xB8000:0xC0000])
 
-    def set_bits(self, field: int, bits: int, on: bool) -> None:
-        self.memory.set8(field, self.ram[field] | bits if on else self.ram[field] & ~bits)
-
     def set_mode(self, number: int) -> None:
         """With bit 7 set, video memory is kept."""
         number, clear = number & 0x7F, not number & 0x80
@@ -116,7 +113,7 @@ class BiosScreen(Device):
             self.set_colours(0, default_dac(mode.palette))
         if clear:
             self._clear_memory(mode)
-        self.set_bits(fields.CONTROL, fields.MEMORY_KEPT, not clear)
+        self.memory.set_bits(fields.CONTROL, fields.MEMORY_KEPT, not clear)
         self._describe_mode(mode)
         if mode.storage == "text":
             self.card.planes.load_font(

@@ -35,7 +35,8 @@ class Teletype(BiosScreen):
 
     def output_that_can_wait(self) -> int:
         """How many characters may be announced late, and together."""
-        return min((self.patience.get(each, int)() for each in self.on_output), default=sys.maxsize)
+        limits = (self.patience[each]() if each in self.patience else 0 for each in self.on_output)
+        return min(limits, default=sys.maxsize)
 
     def write(self, data: bytes, announce: bool = True) -> None:
         """Output for DOS, at the cursor."""

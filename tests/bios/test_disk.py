@@ -15,7 +15,7 @@ def numbered(sectors):
 def call(machine, **registers):
     for name, value in ({"es": 0x1000, "bx": 0, "dx": 0} | registers).items():
         setattr(machine.regs, name, value)
-    machine.interrupt(0x13)
+    machine.interrupts.raise_(0x13)
     return machine.regs.ax, bool(machine.regs.flags & CARRY)
 
 

@@ -39,7 +39,7 @@ def test_random_registers_and_port_values(tmp_path, seed):
         regs.ax = ax | regs.ax & ~mask
         if regs.ah in (0x09, 0x0A, 0x13):
             regs.cx &= 0x7F  # 64 KB of text a call would be slow
-        machine.interrupt(vector)
+        machine.interrupts.raise_(vector)
         machine.ports.write(
             chance.choice(PORTS), 1, chance.randrange(0x100) >> chance.choice((0, 4))
         )

@@ -53,7 +53,7 @@ class Rig:
         for register, value in registers.items():
             setattr(regs, register, value)
         regs.set_flag(CARRY, False)
-        self.machine.interrupt(0x21)
+        self.machine.interrupts.raise_(0x21)
         if regs.flags & CARRY:
             raise Failed(regs.ax)
         return regs.ax

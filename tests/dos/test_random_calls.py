@@ -33,7 +33,7 @@ def test_services_with_random_registers(tmp_path, seed):
         if chance.random() < 0.7:
             regs.ds, regs.dx = SCRATCH, 0
             rig.put(0, chance.choice((*TEXTS, chance.randbytes(40))))
-        rig.machine.interrupt(chance.choice(tables.ALL).vector if turn % 20 == 0 else 0x21)
+        rig.machine.interrupts.raise_(chance.choice(tables.ALL).vector if turn % 20 == 0 else 0x21)
         if turn % 100 == 99:
             rig.machine.restore(rig.machine.save())
             rig.prompt.resume()

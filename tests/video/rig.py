@@ -33,7 +33,7 @@ class Rig:
     def call(self, vector, **registers):
         for name, value in {"ax": 0, "bx": 0, "cx": 0, "dx": 0, **registers}.items():
             setattr(self.regs, name, value)
-        self.machine.interrupt(vector)
+        self.machine.interrupts.raise_(vector)
         return self.regs
 
     def int10(self, **registers):

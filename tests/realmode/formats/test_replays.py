@@ -66,7 +66,7 @@ def test_a_stored_recording_replays_as_it_ran(replay, edition, name):
 @pytest.mark.parametrize("feature", Feature, ids=lambda feature: feature.name)
 @pytest.mark.parametrize("edition", RELEASES)
 def test_a_feature_in_another_edition_fails_a_replay(replay, monkeypatch, feature, edition):
-    monkeypatch.setattr(feature, "since", edition + 1 if feature.is_in(edition) else edition)
+    monkeypatch.setattr(feature, "since", edition + 1 if edition >= feature.since else edition)
     with pytest.raises(FAILURE):
         check(replay, edition, SHOWN_BY.get(feature, "features"))
 
