@@ -62,8 +62,15 @@ def _pixels(picture: Picture) -> _Array:
     addresses, scans = _scan(layout)
     if picture.lettering:
         pixels = _text(picture, picture.lettering, addresses, scans)
-    else:
-        pixels = _GRAPHICS[layout.kind](picture.memory, addresses, scans)
+    elif layout.kind == "2 colours":
+        pixels = _two_colours(picture.memory, addresses, scans)
+    elif layout.kind == "4 colours":
+        pixels = _four_colours(picture.memory, addresses, scans)
+    elif layout.kind == "16 colours":
+        pixels = _sixteen_colours(picture.memory, addresses)
+    else:  # the four bytes at an address are whole pixels
+        pixel_size = 4 // _PIXELS_FETCHED[layout.kind]
+        pixels = _fetch(picture.memory, "<u4", addresses).view(f"<u{pixel_size}")
     pixels = np.concatenate(
         (
             pixels[: layout.split, layout.panning :][:, : layout.width],
@@ -110,9 +117,8 @@ def _text(picture: Picture, lettering: Lettering, addresses: _Array, scans: _Arr
         address, top, bottom = lettering.cursor
         bits[(addresses == address) & (scans >= top) & (scans <= bottom)] = 0xFF
     background = attributes >> 4 & (7 if lettering.blinks else 15)
-    pixels: _Array = _BITS.take(bits) * (
-        attributes & 15 ^ background
-    ) ^ _EIGHT_TIMES * background.astype("u8")
+    contrast = attributes & 15 ^ background  # the bits in which the foreground differs
+    pixels: _Array = _BITS.take(bits) * contrast ^ _EIGHT_TIMES * background.astype("u8")
     return pixels.view(np.uint8)
 
 
@@ -126,35 +132,12 @@ def _four_colours(memory: bytes, addresses: _Array, scans: _Array) -> _Array:
     return bits[:, ::2] * 2 + bits[:, 1::2]
 
 
-def _sixteen_colours(memory: bytes, addresses: _Array, scans: _Array) -> _Array:
+def _sixteen_colours(memory: bytes, addresses: _Array) -> _Array:
     planes = _fetch(memory, "<u4", addresses).view(np.uint8)
     pixels = _BITS.take(planes[:, ::4])
     for plane in 1, 2, 3:
         pixels |= (_BITS << np.uint64(plane)).take(planes[:, plane::4])
     return pixels.view(np.uint8)
-
-
-def _all_colours(memory: bytes, addresses: _Array, scans: _Array) -> _Array:
-    return _fetch(memory, "<u4", addresses).view(np.uint8)
-
-
-def _high_colour(memory: bytes, addresses: _Array, scans: _Array) -> _Array:
-    return _fetch(memory, "<u4", addresses).view("<u2")
-
-
-def _true_colour(memory: bytes, addresses: _Array, scans: _Array) -> _Array:
-    return _fetch(memory, "<u4", addresses)
-
-
-_GRAPHICS = {
-    "2 colours": _two_colours,
-    "4 colours": _four_colours,
-    "16 colours": _sixteen_colours,
-    "256 colours": _all_colours,
-    "15 bits": _high_colour,
-    "16 bits": _high_colour,
-    "24 bits": _true_colour,
-}
 
 
 def _draw_pointer(pixels: _Array, pointer: MouseCursor, white: int) -> None:
@@ -181,9 +164,8 @@ def _coloured(pixels: _Array, picture: Picture) -> Frame:
         return _two_at_a_time(pixels, colours.tobytes())
     quads = pixels.view("<u4")
     quads = quads | quads >> 4
-    frame: Frame = _four_at_a_time(colours.tobytes()).take(
-        quads & 0xFF | quads >> 8 & 0xFF00, axis=0
-    )
+    runs = quads & 0xFF | quads >> 8 & 0xFF00  # four pixels of four bits each
+    frame: Frame = _four_at_a_time(colours.tobytes()).take(runs, axis=0)
     return frame.reshape(*pixels.shape, 3)
 
 

@@ -31,7 +31,7 @@ class SuperVga:
         self.bank = 0
         self.pitch = 0  # bytes from one line to the next
         self.origin = (0, 0)  # the pixel in the top left corner of the screen
-        self.window = memoryview(self.memory[:])
+        self.window = memoryview(bytearray())
 
     def enter(self, shape: Shape, window: memoryview) -> None:
         self.memory = self.memory or bytearray(MEMORY_SIZE)

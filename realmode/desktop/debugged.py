@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from bios.keymap import BREAK
-from emu.events import KeyEvent, MouseEvent
 from realmode.debugger.live import LiveInput
 from realmode.debugger.session import Debugger
 from realmode.desktop.desktop import Desktop
-from video.window.events import Key, Operated, Pointer
+from video.window.events import Input, Key
 
 
 class ProgramWindow:
@@ -31,10 +30,8 @@ class ProgramWindow:
         for event in self._desktop.window.poll():
             if isinstance(event, Key) and event.scan_code == BREAK:
                 interrupted |= event.pressed
-            elif isinstance(event, Operated):
-                self._pump.put(self._debugger.computer.lab.click(*event))
-            elif isinstance(event, (Key, Pointer)):
-                self._pump.put(KeyEvent(*event) if isinstance(event, Key) else MouseEvent(*event))
+            elif isinstance(event, Input):
+                self._pump.put(self._desktop.for_the_machine(event))
         if not self._debugger.searching:
             self._pump.deliver()
             self._desktop.draw()

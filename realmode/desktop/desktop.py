@@ -5,18 +5,16 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections import deque
 from typing import TYPE_CHECKING
 
 from bios import keymap
-from emu.events import KeyEvent, MouseEvent
+from emu.events import Event, KeyEvent, MouseEvent
 from realmode.computer.pump import InputPump
 from realmode.desktop import bar, sheets
-from video.window.events import Key, Operated, Pointer, Request
+from video.window.events import Input, Key, Operated, Request
 
 if TYPE_CHECKING:
     from realmode.computer.computer import Computer
-    from video.render import Frame
 
 _DEVICE_SECONDS = 0.03  # between two drawings of the panels
 
@@ -51,7 +49,7 @@ class Desktop:
         self._mixer = None if mute else Mixer(self._machine)
         self._loudspeaker = Loudspeaker(SAMPLE_RATE)
         self._pump = InputPump(self._machine.send)
-        self._recent: deque[tuple[object, Frame]] = deque(maxlen=2)  # newest first, with keys
+        self._frame_key: object = None  # of the picture that is shown
 
     def close(self) -> None:
         if self._mixer:
@@ -63,18 +61,19 @@ class Desktop:
         """Hand the user's input to the machine. Returns what else was asked for, and any Break."""
         requests: list[Request] = []
         for event in self.window.poll():
-            if isinstance(event, Pointer):
-                self._pump.put(MouseEvent(*event))
-                continue
-            if isinstance(event, Operated):
-                self._pump.put(self._computer.lab.click(*event))
-                continue
-            if isinstance(event, Key):
-                self._pump.put(KeyEvent(*event))
-            if not isinstance(event, Key) or event.scan_code == keymap.BREAK:
+            if isinstance(event, Input):
+                self._pump.put(self.for_the_machine(event))
+            else:
+                requests.append(event)
+            if isinstance(event, Key) and event.scan_code == keymap.BREAK:
                 requests.append(event)
         self._pump.deliver()
         return requests
+
+    def for_the_machine(self, event: Input) -> Event:
+        if isinstance(event, Operated):
+            return self._computer.lab.click(*event)
+        return KeyEvent(*event) if isinstance(event, Key) else MouseEvent(*event)
 
     def draw(self) -> None:
         """Bring the picture, the messages, the title and the sound up to the machine's time."""
@@ -104,14 +103,10 @@ class Desktop:
         self._messages_shown = state
 
     def _show_picture(self) -> None:
-        """A blinking cursor goes to and fro between two frames, which are rendered only once."""
-        video, recent = self._computer.bios.video, self._recent
-        key = video.frame_key()
-        if recent and key == recent[0][0]:
-            return
-        frame = recent[-1][1] if recent and key == recent[-1][0] else video.frame()
-        recent.appendleft((key, frame))
-        self.window.show(frame)
+        video = self._computer.bios.video
+        if (key := video.frame_key()) != self._frame_key:
+            self._frame_key = key
+            self.window.show(video.frame())
 
     def _title(self) -> str:
         return f"{self._computer.title} - {self._name}" if self._computer.title else self._name

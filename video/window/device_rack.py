@@ -83,9 +83,8 @@ def image_of(panel: Panel, scale: float) -> pygame.Surface:
     image = pygame.image.load(io.BytesIO(panel.svg(scale)), "panel.svg")
     for text in panel.texts:
         words = _written(text._replace(x=0, y=0), scale)
-        left = (
-            text.x * scale - words.get_width() * {"left": 0, "centre": 0.5, "right": 1}[text.align]
-        )
+        share_to_the_left = {"left": 0, "centre": 0.5, "right": 1}[text.align]
+        left = text.x * scale - words.get_width() * share_to_the_left
         image.blit(words, (round(left), round(text.y * scale - words.get_height() / 2)))
     return image
 
@@ -99,9 +98,8 @@ def _font(size: int) -> pygame.font.Font:
 def _written(text: PanelText, scale: float) -> pygame.Surface:
     size = min(max(text.size * scale, 2), 200)
     if not text.fixed_width:
-        large = _font(round(_OVERSAMPLING * size / _FONT_SHARE)).render(
-            text.text, True, text.colour
-        )
+        font = _font(round(_OVERSAMPLING * size / _FONT_SHARE))
+        large = font.render(text.text, True, text.colour)
         return pygame.transform.smoothscale_by(large, 1 / _OVERSAMPLING)
     dots = dots_of(text.text)
     image = pygame.Surface(dots.shape, pygame.SRCALPHA)

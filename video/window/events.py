@@ -45,8 +45,9 @@ class Operated(NamedTuple):
     control: PanelControl
 
 
-Request = Key | Dropped | Clicked | Chosen | Dismissed
-WindowEvent = Pointer | Operated | Request
+Input = Key | Pointer | Operated  # for the machine
+Request = Key | Dropped | Clicked | Chosen | Dismissed  # for the window's owner
+WindowEvent = Input | Request
 
 
 class Button(NamedTuple):

@@ -66,9 +66,8 @@ class KeyBar:
     def button_at(self, position: tuple[int, int]) -> Button | None:
         """The gaps count too, since a finger is not precise."""
         for button, key in self.keys:
-            if key.inflate(self._pixels(_GAP), self.rect.height - key.height).collidepoint(
-                position
-            ):
+            reach = key.inflate(self._pixels(_GAP), self.rect.height - key.height)
+            if reach.collidepoint(position):
                 return button
         return None
 

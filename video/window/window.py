@@ -96,10 +96,8 @@ class Window:
         pygame.display.set_mode(_first_size(1 if side is None else 2), pygame.RESIZABLE)
         self._native = native_window()
         if side is not None:
-            (room, tall), (width, height) = (
-                pygame.display.get_desktop_sizes()[0],
-                _surface().get_size(),
-            )
+            room, tall = pygame.display.get_desktop_sizes()[0]
+            width, height = _surface().get_size()
             self._native.position = (1 + 2 * side) * room // 4 - width // 2, (tall - height) // 2
         pygame.key.start_text_input()
         self._lay_out()
@@ -261,9 +259,8 @@ class Window:
             self._events.append(pointer)
 
     def _press_panel(self, panel: TextPanel, position: tuple[int, int]) -> None:
-        control = next(
-            (c for c, rect in panel.controls().items() if rect.collidepoint(position)), None
-        )
+        pressed = (each for each, rect in panel.controls().items() if rect.collidepoint(position))
+        control = next(pressed, None)
         if control == "x":
             self.set_sheet(None)
             self._events.append(Dismissed())
