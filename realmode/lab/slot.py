@@ -70,11 +70,10 @@ class Slot(Device):
         """The time at which the device will take an OUT that is sent now."""
         if self._clock.now >= self.ends:
             return self._clock.now
-        looped = (
-            self._machine.cpu.instruction_number - self.last_used
-        ) / _EMU8086_INSTRUCTIONS_A_SECOND
+        instructions = self._machine.cpu.instruction_number - self.last_used
+        looped = self._clock.units(instructions / _EMU8086_INSTRUCTIONS_A_SECOND)
         longest = _LONGEST_STRETCH * (self.ends - self.began)
-        return max(self.ends, self.began + min(self._clock.units(looped), longest))
+        return max(self.ends, self.began + min(looped, longest))
 
     def tick(self) -> None:
         self.next_tick += self._period
@@ -106,10 +105,8 @@ class Slot(Device):
         noted, left_out = self._noted, self.device.without_history
         changes = {
             name: value
-            for name, value in vars(self.device).items()
-            if name[0] != "_"
-            and name not in left_out
-            and (name not in noted or noted[name] != value)
+            for name, value in self.state.items()
+            if name not in left_out and (name not in noted or noted[name] != value)
         }
         if changes or not self.log:
             noted.update(deepcopy(changes))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from types import SimpleNamespace
 from typing import Any
@@ -16,8 +16,8 @@ from realmode.lab.slot import Slot
 class DeviceView:
     """Its attributes are the device's present state. Assigning to one sets that input."""
 
-    def __init__(self, find: Callable[[], Slot], give: Callable[[str, object], None]) -> None:
-        vars(self).update(_find=find, _give=give)
+    def __init__(self, machine: Machine, bench: LabBench, name: str) -> None:
+        vars(self).update(_machine=machine, _bench=bench, _name=name)  # these are not inputs
 
     @property
     def state(self) -> dict[str, Any]:
@@ -30,11 +30,11 @@ class DeviceView:
 
     def set(self, **inputs: object) -> None:
         for name, value in inputs.items():
-            self._give(name, value)
+            setattr(self, name, value)
 
     @property
     def _slot(self) -> Slot:
-        slot: Slot = self._find()
+        slot: Slot = self._bench.attach(self._name)
         return slot
 
     def __getattr__(self, name: str) -> Any:
@@ -45,7 +45,10 @@ class DeviceView:
         return state[name]
 
     def __setattr__(self, name: str, value: object) -> None:
-        self._give(name, value)
+        for input, number in catalogue.inputs_for(self._bench.kind_of(self._name), name, value):
+            self._machine.apply(event(input, number))
+        if not self._machine.cpu.executed:
+            self._bench.forget()
 
     def __repr__(self) -> str:
         return f"<{self._slot.device.name} {self.state}>"
@@ -61,9 +64,7 @@ class Devices(Mapping[str, DeviceView]):
     def __getitem__(self, name: str) -> DeviceView:
         plain = catalogue.plain_name(name)
         self._bench.attach(plain)
-        return DeviceView(
-            lambda: self._bench.attach(plain), lambda input, value: self._give(plain, input, value)
-        )
+        return DeviceView(self._machine, self._bench, plain)
 
     def __contains__(self, name: object) -> bool:
         return name in self._bench.slots
@@ -76,9 +77,3 @@ class Devices(Mapping[str, DeviceView]):
 
     def __repr__(self) -> str:
         return repr(dict(self))
-
-    def _give(self, device: str, input: str, value: object) -> None:
-        for name, number in catalogue.inputs_for(self._bench.kind_of(device), input, value):
-            self._machine.apply(event(name, number))
-        if not self._machine.cpu.executed:
-            self._bench.forget()

@@ -9,6 +9,7 @@ from asm.errors import SourceError
 from asm.masm import lexer as masm_lexer
 from asm.nasm import lexer as nasm_lexer
 from asm.sources import canonical
+from realmode.analysis.registers import pieces
 from realmode.language import manual
 from realmode.language.names import Names
 from realmode.language.outline import Definition, Extent
@@ -16,7 +17,6 @@ from realmode.language.words import Word
 
 _LOOK_BACK = 40  # lines, for the one that loads AH
 _DEEPEST_EQU = 8
-_PARTS = {"ah": ("ah",), "al": ("al",), "ax": ("ah", "al"), "eax": ("ah", "al")}
 _KEEP_OPERANDS = ("cmp", "test", "push", "out", "bt")
 _CHANGE_AX = (
     "int", "call", "invoke", "jmp", "ret", "retf", "iret", "proc", "endp", "popa", "mul", "imul",
@@ -151,7 +151,7 @@ def _selectors(names: Names, line: int) -> dict[str, int | None]:
             value = _value(names, earlier, operands[-1])
         written = keys if operation == "xchg" else [] if operation in _KEEP_OPERANDS else keys[:1]
         for register in written:
-            for shift, part in enumerate(reversed(_PARTS.get(register, ()))):
+            for shift, part in enumerate(reversed(pieces(register))):
                 known.setdefault(part, None if value is None else value >> 8 * shift & 0xFF)
     return known
 

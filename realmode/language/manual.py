@@ -59,7 +59,6 @@ class Article(NamedTuple):
 
 
 class ServiceArticle(NamedTuple):
-    vector: int
     selector: str  # such as "AH = 09h"; empty for the interrupt as a whole
     title: str
     takes: str
@@ -100,7 +99,7 @@ def services() -> dict[tuple[int, str], ServiceArticle]:
         vector, *selectors = numbers.split()
         for digits in selectors or [""]:
             selector = f"{'AH' if len(digits) == 2 else 'AX'} = {digits}h" if digits else ""
-            found[int(vector, 16), digits] = ServiceArticle(int(vector, 16), selector, *rest)
+            found[int(vector, 16), digits] = ServiceArticle(selector, *rest)
     return found
 
 

@@ -30,7 +30,7 @@ class Names:
         self.workspace = workspace
         self.path = canonical(path)
         self.main = workspace.main_of(path)
-        self.dialect = workspace.options.dialect or workspace.document(self.main).dialect
+        self.dialect = workspace.dialect(path)
         self._modules = workspace.modules(self.main)
         self._outlines = {
             each: workspace.document(each).outline(self.dialect)

@@ -16,6 +16,7 @@ from asm.scanner import included_names, statements
 from asm.sources import EMU8086_LIBRARY, Sources, canonical
 from asm.synopsis import Synopsis
 from realmode.computer.program import BuildOptions, recipe_of, sources_of
+from realmode.files import Stamp, stamp_of
 from realmode.language.outline import Outline
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class Workspace:
         self._linked: dict[tuple[Path, frozenset[str]], list[Path]] = {}
         self._recipes: dict[Path, Recipe | None] = {}
         self._open: dict[Path, Document] = {}
-        self._saved: dict[Path, tuple[tuple[int, int], Document]] = {}
+        self._saved: dict[Path, tuple[Stamp | None, Document]] = {}
 
     def update(self, path: Path, text: str, encoding: str = "utf-8") -> None:
         """Uses the editor's text in place of this file, which need not exist."""
@@ -104,8 +105,7 @@ class Workspace:
         if path in self._open:
             return self._open[path]
         try:
-            status = path.stat()
-            stamp = status.st_mtime_ns, status.st_size
+            stamp = stamp_of(path)
             if path not in self._saved or self._saved[path][0] != stamp:
                 lines = decode(Sources().read_bytes(path)) or []
                 self._saved[path] = stamp, Document(path, "\n".join(lines))
@@ -115,9 +115,6 @@ class Workspace:
 
     def dialect(self, path: Path) -> str:
         return self.options.dialect or self.document(self.main_of(path)).dialect
-
-    def outline(self, path: Path) -> Outline:
-        return self.document(path).outline(self.dialect(path))
 
     def find_include(self, name: str, including: Path, main: Path) -> Path | None:
         found = self._sources_for(main).locate(name, including, main)
