@@ -10,7 +10,6 @@ from video.window.events import Button
 
 Bar = list[list[Button]]
 
-_US_KEYS = {character: key for key, character in keymap.PLAIN.items()}
 _ARROWS = {"left": "←", "up": "↑", "down": "↓", "right": "→"}
 _OWN_KEYS = re.compile(r"\s*;\s*realmode keys:(.*)", re.I)
 _LINES_SEARCHED, _MOST_OWN_KEYS = 50, 12
@@ -20,8 +19,8 @@ BREAK = Button("Break", (keymap.BREAK, 0))
 
 def key(name: str) -> Button | None:
     """For a character, or for a key by its name in `--keys`."""
-    if len(name) == 1 and ord(name.lower()) in _US_KEYS:
-        return Button(name, (_US_KEYS[ord(name.lower())], ord(name)))
+    if len(name) == 1 and (found := keymap.key_for(ord(name))):
+        return Button(name, (found[0], ord(name)))
     code = keymap.NAMED_KEYS.get(name.lower())
     return Button(_ARROWS.get(name.lower(), name.capitalize()), (code, 0)) if code else None
 

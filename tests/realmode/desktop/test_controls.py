@@ -119,6 +119,14 @@ def test_the_bar_fits_the_program(start):
     assert user.computer.title == "puzzle.asm"
 
 
+def test_a_source_can_ask_for_a_button_for_any_key(start):
+    user = start(f"{ECHO} / ; realmode keys: + ? W \\ İ")
+    for label in "+?W\\":
+        user.press(label)
+    assert user.computer.output.text.endswith("+?W\\")
+    assert [button.key[0] for button, _ in user.window.bar.keys[:4]] == [0x0D, 0x35, 0x11, 0x2B]
+
+
 def test_no_button_types_a_command_into_a_program(start):
     user = start(ECHO)
     assert all(user.window.bar.rect.contains(rect) for rect in user.buttons.values())
