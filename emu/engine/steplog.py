@@ -37,6 +37,7 @@ class LoggedStore(ctypes.Structure):
 
 LOGGED = struct.Struct(f"<{4 * len(ALL)}sIIQQ16s")
 STORED = struct.Struct("<qIIQ")
+_moment_at = struct.Struct(f"<{LoggedStep.address.offset}xI4xq").unpack_from
 
 
 class Timed(Protocol):
@@ -54,9 +55,6 @@ class StepLog:
         self._full = most * LOGGED.size
         self._on_full = on_full
 
-    def __bool__(self) -> bool:
-        return bool(self.steps or self.stores)
-
     def take(self) -> tuple[bytes, bytes]:
         """The rows of `LoggedStep` and of `LoggedStore` so far."""
         taken = bytes(self.steps), bytes(self.stores)
@@ -64,18 +62,23 @@ class StepLog:
         self.stores.clear()
         return taken
 
-    def make_room(self) -> None:
-        if len(self.steps) >= self._full:
-            self._on_full()
+    def take_all_but_last(self) -> tuple[bytes, bytes]:
+        """The last step is given too, but it stays, and so do its stores."""
+        steps, stores = self.take()
+        self.steps += steps[-LOGGED.size :]
+        last, end = len(steps) // LOGGED.size - 1, len(stores)
+        while end and (store := STORED.unpack_from(stores, end - STORED.size))[0] == last:
+            self.stores[:0] = STORED.pack(0, *store[1:])
+            end -= STORED.size
+        return steps, stores[:end]
 
     def add_steps(self, rows: memoryview) -> None:
         """Consecutive ones. The first may be the last one again, if the engine turned that back."""
-        self.make_room()
-        first = LoggedStep.from_buffer(rows)
-        is_repeated = (first.number, first.address) == self.last
-        self.steps += rows[LOGGED.size :] if is_repeated else rows
-        last = LoggedStep.from_buffer(rows, len(rows) - LOGGED.size)
-        self.last = last.number, last.address
+        if len(self.steps) >= self._full:
+            self._on_full()
+        address, number = _moment_at(rows)
+        self.steps += rows[LOGGED.size :] if (number, address) == self.last else rows
+        self.last = _moment_at(rows, len(rows) - LOGGED.size)[::-1]
 
     def add_store(self, address: int, data: bytes) -> None:
         step = len(self.steps) // LOGGED.size - 1

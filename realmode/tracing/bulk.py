@@ -1,10 +1,15 @@
-"""Writes down many steps at once. numpy finds what changed, and one `%` fills in every value."""
+"""Writes down many records at once. numpy finds what changed, and picks each line's pieces:
+
+    {"type":"step","n":12  3456  ,"time":12  7890  ,"at":...  ,"regs":{"ax":6  5535  }}
+
+A number is cut before its last four digits, so that every piece is in a table or a cache.
+"""
 
 from __future__ import annotations
 
-from binascii import hexlify
+import struct
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,121 +17,152 @@ from numpy.typing import NDArray
 from emu.engine.cpu import LoggedStep, LoggedStore
 from emu.registers import ALL, FLAG_BITS
 from realmode.analysis.instructions import LONGEST
-from realmode.tracing.encoding import INVALID_SIZE, SourceTerms, TraceSite, flag_changes
+from realmode.tracing.batch import Batch, TraceSite
+from realmode.tracing.encoding import INVALID_SIZE, SourceTerms, flag_changes
 
 _Array = NDArray[Any]
-_Key = TypeVar("_Key")
 
 _FLAGS, _CS, _IP = map(ALL.index, ("eflags", "cs", "eip"))
 _FLAG_MASK = sum(FLAG_BITS.values())
-_MOST_CACHED = 70_000  # a screen of mode 13h has 64,000 addresses
-
 _STEP, _STORE = np.dtype(LoggedStep), np.dtype(LoggedStore)
-_SHAPE = np.dtype([  # all that decides a line but its values
-    ("code", "V16"), ("address", "<u4"), ("segment", "<u2"), ("size", "u1"), ("writes", "?"),
-    ("registers", "<u2"), ("wide", "<u2"), ("flipped", "<u2"), ("set", "<u2"),
-])  # fmt: skip
-_FIRST_BYTES = np.tri(17, 16, -1, np.uint8) * np.uint8(0xFF)  # masks, by how many
+_FIRST_BYTES = (np.tri(17, 16, -1, np.uint8) * np.uint8(0xFF)).view("<i8")  # masks, by how many
+_CODE = struct.Struct("<qq")
+
+_SLOTS = 65_521  # a prime, and more than the 64,000 addresses of a screen in mode 13h
+_CUT = 10_000
+_LAST_DIGITS = np.array([*map(str, range(_CUT)), *(f"{each:04}" for each in range(_CUT))], object)
+_TYPES = "step", "service", "interrupt"
+_KEYS = [  # what may stand before a number
+    *(
+        f'{start}"{spelling}":'
+        for name in ALL
+        for spelling in (name[-2:], name)
+        for start in (",", ',"regs":{')
+    ),
+    ',"time":',
+    *(f'{{"type":"{each}","n":' for each in _TYPES),
+]
+_TIME_KEY = 4 * len(ALL)
+_NUMBER_KEYS = {each: key for key, each in enumerate(_TYPES, _TIME_KEY + 1)}
+_BEFORE_REGISTERS = 5  # pieces
 
 
-class _Cache(dict[_Key, bytes]):
-    """Twice as quick to ask as `lru_cache` is."""
+class _Cache:
+    """Gives texts for whole columns of numbers. Each slot holds the last that was made for it."""
 
-    def __init__(self, make: Callable[[_Key], bytes]) -> None:
+    def __init__(self, make: Callable[..., str], columns: int) -> None:
         self._make = make
+        self._texts = np.empty(_SLOTS, object)
+        self._keys = np.full((columns, _SLOTS), -1, np.int64)
 
-    def __missing__(self, key: _Key) -> bytes:
-        if len(self) >= _MOST_CACHED:
-            self.clear()
-        self[key] = text = self._make(key)
-        return text
+    def __call__(self, *columns: _Array) -> _Array:
+        slots = sum(columns[1:], columns[0]) % _SLOTS
+        texts = self._texts.take(slots)
+        are_missed = self._keys[0].take(slots) != columns[0]
+        for keys, column in zip(self._keys[1:], columns[1:], strict=True):
+            are_missed |= keys.take(slots) != column
+        missed = are_missed.nonzero()[0]
+        while len(missed):
+            wanted, places = np.array([each.take(missed) for each in columns]), slots.take(missed)
+            filled, firsts = np.unique(places, return_index=True)
+            self._keys[:, filled] = new = wanted[:, firsts]
+            self._texts[filled] = [*map(self._make, *new.tolist())]
+            texts[missed] = self._texts.take(places)
+            missed = missed[(self._keys[:, places] != wanted).any(0)]
+        return texts
 
 
-class StepWriter:
+class BulkWriter:
     def __init__(
         self, site_of: Callable[[int, int, int, bytes], TraceSite], names: SourceTerms
     ) -> None:
         """`site_of` takes a segment, an address, a size and the code."""
         self._site_of, self._names = site_of, names
-        self._templates = _Cache(self._template)
-        self._write_starts = _Cache(self._write_start)
+        self._places = _Cache(self._place, 3)
+        self._first_digits = _Cache(_first_digits, 1)
+        self._flags = _Cache(_flags, 1)
+        self._write_starts = _Cache(lambda address: f',"writes":[{names.write_start(address)}', 1)
+        self._write_ends = _Cache(_write_end, 1)
 
-    def write(self, step_log: bytes, store_log: bytes) -> tuple[bytes, bytes]:
-        """The lines of all steps but the last, and the rows of the stores that are not theirs."""
-        rows, stores = np.frombuffer(step_log, _STEP), np.frombuffer(store_log, _STORE)
-        are_theirs = (stores["step"] >= 0) & (stores["step"] < len(rows) - 1)
-        return self._lines(rows, stores.compress(are_theirs)), stores[~are_theirs].tobytes()
-
-    def _lines(self, rows: _Array, stores: _Array) -> bytes:
-        """The last row only shows how the one before ended."""
-        steps, registers = rows[:-1], rows["registers"].copy()
+    def lines(self, batch: Batch) -> str | None:
+        """Gives None if anything has changed between two records, which is rare."""
+        rows = np.frombuffer(batch.rows, _STEP)
+        records, registers = rows[:-1], rows["registers"].copy()
         registers[:, _IP] = rows["address"] - (registers[:, _CS] << 4)
         before, after = registers[:-1], registers[1:]
-        sizes = np.where(steps["size"] - 1 < LONGEST, steps["size"], INVALID_SIZE)
+        events = np.fromiter(batch.events, int)
+        gaps = [index for index, site in batch.events.items() if not site.type]
+        sizes = np.where(records["size"] - 1 < LONGEST, records["size"], INVALID_SIZE)
+        sizes[events] = 0
         changes = before ^ after
         flipped = changes[:, _FLAGS] & _FLAG_MASK
         changes[:, _FLAGS] = 0
         changes[:, _IP] = (after[:, _IP] != (before[:, _IP] + sizes) & 0xFFFF) | changes[:, _CS]
-        changed, wide = changes != 0, changes > 0xFFFF
-        writers, write_starts, write_ends = self._writes(stores)
+        changes[gaps, _IP] = 0
+        slots = np.flatnonzero(changes != 0)
+        owners, names = np.divmod(slots, len(ALL))
+        counts = np.bincount(owners, minlength=len(records))
+        stores = np.frombuffer(batch.stores, _STORE)
+        others = np.bincount(stores["step"], minlength=len(records))
+        others[list(batch.effects)] += 1
+        if (counts | flipped | others)[gaps].any():
+            return None
 
-        shapes = np.zeros(len(steps), _SHAPE)
-        shapes["code"] = (steps["code"] & _FIRST_BYTES.take(sizes, 0)).view("V16")[:, 0]
-        shapes["address"], shapes["segment"] = steps["address"], before[:, _CS]
-        shapes["size"], shapes["writes"][writers] = sizes, True
-        shapes["registers"], shapes["wide"] = _as_bits(changed), _as_bits(wide)
-        shapes["flipped"], shapes["set"] = flipped, flipped & after[:, _FLAGS]
-        templates = map(self._templates.__getitem__, shapes.view(f"V{_SHAPE.itemsize}").tolist())
+        has_more = others > 0
+        lengths = _BEFORE_REGISTERS + 2 * counts + 1 + 2 * has_more
+        ends = lengths.cumsum()
+        starts, pieces = ends - lengths, np.empty(ends[-1], object)
+        kinds = np.full(len(records), _NUMBER_KEYS["step"])
+        kinds[events] = [_NUMBER_KEYS.get(site.type, 0) for site in batch.events.values()]
+        pieces[starts], pieces[starts + 1] = self._numbers(kinds, records["number"])
+        pieces[starts + 2], pieces[starts + 3] = self._numbers(_TIME_KEY, records["time"])
+        code = np.ascontiguousarray(records["code"]).view("<i8") & _FIRST_BYTES.take(sizes, 0)
+        sites = (before[:, _CS].astype(np.int64) << 4 | sizes) << 24 | records["address"]
+        pieces[starts + 4] = self._places(sites, code[:, 0], code[:, 1])
+        pieces[starts[events] + 4] = [site.members for site in batch.events.values()]
 
-        # A line takes its number and time, its changed registers, and then a write's two parts.
-        slots = np.flatnonzero(changed)
-        owners = slots // len(ALL)
-        others = np.cumsum(2 + 2 * shapes["writes"])
-        ends = others + np.cumsum(np.bincount(owners, minlength=len(steps)))
-        starts, others_before = np.append(0, ends[:-1]), np.append(0, others[:-1])
-        numbers = np.zeros(ends[-1], np.int64)
-        numbers[starts], numbers[starts + 1] = steps["number"], steps["time"]
-        new = after.take(slots)
-        new = np.where(wide.take(slots), new, new & 0xFFFF)
-        numbers[np.arange(len(slots)) + others_before[owners] + 2] = new
-        values = numbers.astype(object)
-        values[ends[writers] - 2], values[ends[writers] - 1] = write_starts, write_ends
-        return b"".join(templates) % tuple(values.tolist())
+        ranks = np.arange(len(slots)) - (counts.cumsum() - counts).take(owners)
+        are_wide, new = changes.take(slots) > 0xFFFF, after.take(slots)
+        places = starts.take(owners) + _BEFORE_REGISTERS + 2 * ranks
+        keys, new = 4 * names + 2 * are_wide + (ranks == 0), np.where(are_wide, new, new & 0xFFFF)
+        pieces[places], pieces[places + 1] = self._numbers(keys, new)
 
-    def _writes(self, stores: _Array) -> tuple[_Array, _Array, _Array]:
-        """The steps that store, and the text of what each does, in two parts."""
-        writers, firsts, counts = np.unique(stores["step"], return_index=True, return_counts=True)
-        first = stores.take(firsts)
-        addresses = first["address"].tolist()
-        starts = np.fromiter(map(self._write_starts.__getitem__, addresses), object, len(first))
-        digits = np.frombuffer(hexlify(first["value"].tobytes()).upper(), np.uint8).reshape(-1, 16)
-        ends = (digits & _FIRST_BYTES.take(2 * first["size"], 0)).view("S16")[:, 0].astype(object)
-        for index in np.flatnonzero(counts > 1).tolist():
-            several = stores[firsts[index] : firsts[index] + counts[index]].tolist()
-            writes = [(at, value.to_bytes(size, "little")) for _, at, size, value in several]
-            starts[index], ends[index] = (
-                self._names.writes(writes).removesuffix('"}]').encode(),
-                b"",
-            )
-        return writers, starts, ends
+        flags = (flipped.astype(np.int64) << 12 | flipped & after[:, _FLAGS]) << 2
+        pieces[ends - 1 - 2 * has_more] = self._flags(flags | 2 * has_more | (counts > 0))
+        is_alone = (others.take(stores["step"]) == 1) & (stores["size"] <= 4)
+        batch.add_to_effects(stores.compress(~is_alone).tobytes())
+        places = ends[list(batch.effects)]
+        pieces[places - 2] = [*map(self._names.rest_of_line, batch.effects.values())]
+        pieces[places - 1] = ""
+        stores = stores.compress(is_alone)
+        places, data = ends.take(stores["step"]), stores["value"].astype(np.int64)
+        pieces[places - 2] = self._write_starts(stores["address"])
+        pieces[places - 1] = self._write_ends(data << 3 | stores["size"])
+        pieces[starts[gaps, None] + [0, 1, 2, 3, 5]] = ""
+        return "".join(pieces.tolist())
 
-    def _write_start(self, address: int) -> bytes:
-        return f',"writes":[{self._names.write_start(address)}'.encode()
+    def _numbers(self, keys: _Array | int, values: _Array) -> tuple[_Array, _Array]:
+        """Each value after its key, in two pieces."""
+        high = values.astype(np.int64) // _CUT
+        low = values - high * _CUT + _CUT * (high > 0)
+        return self._first_digits(high * len(_KEYS) + keys), _LAST_DIGITS.take(low)
 
-    def _template(self, shape: bytes) -> bytes:
-        fields: Any = np.frombuffer(shape, _SHAPE).item()
-        code, address, segment, size, writes, changed, wide, flipped, now = fields
-        members = self._site_of(segment, address, size, code).members.replace("%", "%%")
-        regs = ",".join(
-            f'"{name if wide >> slot & 1 else name[-2:]}":%d'
-            for slot, name in enumerate(ALL)
-            if changed >> slot & 1
-        )
-        effects = f',"regs":{{{regs}}}' if regs else ""
-        effects += flag_changes(flipped, now) if flipped else ""
-        effects += '%b%b"}]' if writes else ""
-        return f'{{"type":"step","n":%d,"time":%d{members}{effects}}}\n'.encode()
+    def _place(self, site: int, *code: int) -> str:
+        segment, size, address = site >> 28, site >> 24 & 0xF, site & 0xFFFFFF
+        return self._site_of(segment, address, size, _CODE.pack(*code)).members if size else ""
 
 
-def _as_bits(by_register: _Array) -> _Array:
-    return np.packbits(by_register, bitorder="little").view("<u2")
+def _first_digits(both: int) -> str:
+    high, key = divmod(both, len(_KEYS))
+    return f"{_KEYS[key]}{high or ''}"
+
+
+def _flags(key: int) -> str:
+    """It closes the registers if there are any, and the line if nothing follows."""
+    flipped, values, has_more, has_registers = key >> 14, key >> 2 & 0xFFF, key & 2, key & 1
+    start, end = "}" if has_registers else "", "" if has_more else "}\n"
+    return start + (flag_changes(flipped, values) if flipped else "") + end
+
+
+def _write_end(data: int) -> str:
+    return f'{(data >> 3).to_bytes(data & 7, "little").hex().upper()}"}}]}}\n'

@@ -25,7 +25,8 @@ from realmode.tracing.addresses import (
     near_anchor,
     segment_anchor,
 )
-from realmode.tracing.dataflow import DataFlow, Values
+from realmode.tracing.batch import Effects
+from realmode.tracing.dataflow import Values
 
 INVALID_SIZE = 2  # the bytes that are shown of an invalid opcode, which has no size
 
@@ -85,6 +86,11 @@ def flag_changes(changed: int, values: int) -> str:
     return members(flags=flags)
 
 
+@lru_cache(256)
+def _output(data: bytes) -> str:
+    return members(output=data.decode("cp437"))
+
+
 def coalesced(writes: Writes) -> Writes:
     """What the writes leave behind, as runs in order of address, however they were made."""
     ordered = sorted(writes)
@@ -104,21 +110,6 @@ def coalesced(writes: Writes) -> Writes:
     return [(start, bytes(run)) for start, run in zip(starts, runs, strict=True) if run]
 
 
-class TraceSite:
-    """The part of a record that is known before its effects are."""
-
-    __slots__ = ("call", "code", "flow", "following", "kept", "members", "segment", "type")
-
-    def __init__(self, type: str, members: str, kept: bool, following: tuple[int, int]) -> None:
-        self.type = type
-        self.members = members
-        self.kept = kept  # whatever its effects
-        self.segment, self.following = following  # any other CS:IP afterwards is a jump
-        self.code = b""  # of a step
-        self.flow: DataFlow | None = None  # of a step, where the tracer follows addresses
-        self.call = ""  # of a service
-
-
 class SourceTerms:
     """Addresses in the terms of one loaded program."""
 
@@ -134,7 +125,9 @@ class SourceTerms:
             if each.kind in _PLACES and source.find(each.name) is each
         )
         self.place = lru_cache(1 << 12)(self._make_place)
-        self.write_start = lru_cache(1 << 14)(self._make_write_start)
+        self._named = lru_cache(1 << 14)(self._make_named)
+        things = *source.all_symbols, *source.all_spans
+        self._end = max((source.address_of(each) + each.size for each in things), default=0)
 
     def program(self, addresses: list[Entry] | None) -> str:
         source = self._source
@@ -198,6 +191,13 @@ class SourceTerms:
         path = Path(os.path.abspath(file))
         return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name
 
+    def effects(self, effects: Effects) -> str:
+        writes = self.writes(effects.writes) if effects.writes else ""
+        return writes + _output(effects.output) if effects.output else writes
+
+    def rest_of_line(self, effects: Effects) -> str:
+        return f"{self.effects(effects)}}}\n{effects.ports}{effects.device_changes}"
+
     def writes(self, writes: Writes) -> str:
         if len(writes) == 1:
             address, data = writes[0]
@@ -206,10 +206,12 @@ class SourceTerms:
         runs = (f'{start(address)}{data.hex().upper()}"}}' for address, data in coalesced(writes))
         return f',"writes":[{",".join(runs)}]'
 
-    def _make_write_start(self, address: int) -> str:
+    def write_start(self, address: int) -> str:
+        return f'{{"address":{address}{self._named(address) if address < self._end else ""},"data":"'
+
+    def _make_named(self, address: int) -> str:
         name = self._name_of_data(address)
-        named = f',"name":{json.dumps(name)}' if name else ""
-        return f'{{"address":{address}{named},"data":"'
+        return f',"name":{json.dumps(name)}' if name else ""
 
     def _name_of_data(self, address: int) -> str | None:
         source = self._source

@@ -3,7 +3,7 @@
 A step, a service or an interrupt opens a record. Whatever changes until the next one opens is its
 effect. What changes outside the records that are kept goes into a "state" record.
 
-Steps are only logged as they come, and written down before anything else is, or when they are many.
+Records are only logged as they come, and written down in batches.
 
 A reader follows addresses through the steps by itself. It cannot do so out of view, so in a
 narrowed trace the tracer follows them too, and says in a "state" record what has become of them.
@@ -11,15 +11,16 @@ narrowed trace the tracer follows them too, and says in a "state" record what ha
 
 from __future__ import annotations
 
-import json
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from emu import rom
-from emu.engine.cpu import LOGGED, STORED, StepLog
+from emu.engine.cpu import LOGGED, StepLog
 from emu.events import Event, kind_of
 from emu.memory import linear
 from emu.state import State
@@ -32,25 +33,25 @@ from realmode.computer.computer import Computer
 from realmode.computer.views import NamedAddress
 from realmode.history import container
 from realmode.tracing import encoding
-from realmode.tracing.addresses import STACK, AddressTracker, Writes, near_anchor
+from realmode.tracing.addresses import STACK, AddressTracker, near_anchor
+from realmode.tracing.batch import GAP, Batch, Effects, TraceSite
 from realmode.tracing.dataflow import LOCATIONS, Values, data_flow
-from realmode.tracing.encoding import CS_SHIFT, TraceSite, changes
+from realmode.tracing.encoding import CS_SHIFT, changes
 from realmode.tracing.files import about_files
 from realmode.tracing.format import TRACE, checked_size_limit, size_in_words
 from realmode.tracing.selection import Selection
 
 if TYPE_CHECKING:
-    from realmode.tracing.bulk import StepWriter
+    from realmode.tracing.bulk import BulkWriter
 
 _FULL = container.line(type="end", full=True).encode()
-_RECORDS_IN_A_BATCH = 1000
-_FEW = 50  # steps, which are quicker to write one by one
-_STEPS_WITHOUT_NUMPY = 30_000  # since a short trace would not earn back its import
+_RECORDS_IN_A_BATCH, _BYTES_IN_A_BATCH = 3000, 1 << 18  # the bytes that services write
+_FEW = 100  # records, which are quicker to write one by one
+_RECORDS_WITHOUT_NUMPY = 30_000  # since a short trace would not earn back its import
 _MOST_SITES = 50_000
 _NEED_NO_STEPS = {"services", "output", *PARTS}
-
-_from_bytes = int.from_bytes
-_members = lru_cache(256)(encoding.members)
+_NO_EFFECTS = Effects()
+_TRUTH = "false", "true"
 
 
 class Tracer:
@@ -68,27 +69,26 @@ class Tracer:
         self._computer = computer
         self._machine = machine = computer.machine
         self._cpu, self._clock, self._ram = machine.cpu, machine.clock, machine.memory.ram
-        self._raw_registers = memoryview(machine.regs).tobytes
+        self._regs, self._raw_registers = machine.regs, memoryview(machine.regs).tobytes
         self._write = write
         self._size_limit, self._size = checked_size_limit(size_limit), 0
         self._only = only
+        self._selection = Selection(only, computer.source, strict=False)
         self._watches_steps = not only or bool(set(only) - _NEED_NO_STEPS)
         self._follows_addresses = self._watches_steps and bool(only)
         self._addresses = AddressTracker()
         self._lines = [TRACE.header_line(only=list(only))]
-        self._site: TraceSite | None = None  # of the open record
-        self._number = self._time = 0
-        self._before = self._told = 0  # the registers as it opened, and as a reader knows them
-        self._writes: Writes = []
-        self._sites: dict[int, TraceSite] = {}  # by address
-        self._log: StepLog | None = None  # of steps that have yet to be written down
-        self._steps_so_far = 0
-        self._output = b""
-        self._ports: list[str] = []
-        self._device_changes: list[str] = []
+        self._told = self._now = 0  # the registers as a reader knows them, and in the last row
+        self._sites: dict[tuple[int, int], TraceSite] = {}  # by segment and address
+        self._log = StepLog(self._clock, _RECORDS_IN_A_BATCH, self._write_down)
+        self._events: dict[int, TraceSite] = {}  # as in a `Batch`
+        self._effects: defaultdict[int, Effects] = defaultdict(Effects)
+        self._weight = self._records_so_far = 0
+        self._has_waited = False  # the last service
         self._listeners, self._hooks = ExitStack(), ExitStack()
         self.closed = self.is_full = False
         self._hook()
+        self._open(GAP)
         self.begin_anew()
         self.flush()
 
@@ -109,7 +109,7 @@ class Tracer:
         ]
         if self._watches_steps:
             undos.append(interrupts.on_enter.add(self._on_enter))
-            self._log = self._cpu.log_all(_RECORDS_IN_A_BATCH, self._catch_up)
+            self._log = self._cpu.log_all(_RECORDS_IN_A_BATCH, self._write_down)
             self._hooks.callback(self._log.close)
         for undo in undos:
             self._listeners.callback(undo)
@@ -120,7 +120,7 @@ class Tracer:
         if not self.closed:
             self.settle()
             if self._selection.registers:
-                self._tell_state(self._before)
+                self._tell_state(self._now)
             self.flush()
         if not self.closed:
             self.closed = True
@@ -128,18 +128,15 @@ class Tracer:
 
     def settle(self) -> None:
         """Finishes the open record after a run, so that a test's edits are not put in it."""
-        regs = self._machine.regs
-        if self._log:
-            self._catch_up()
-        self._finish(_from_bytes(self._raw_registers(), "little"), regs.cs, regs.ip)
+        self._open(GAP)
+        self._write_down()
 
     def flush(self) -> None:
-        if self._log:
-            self._catch_up()
-        lines, self._lines = self._lines, []
-        self._send("".join(lines).encode())
+        self._write_down()
+        self._send()
 
-    def _send(self, text: bytes) -> None:
+    def _send(self) -> None:
+        text, self._lines = "".join(self._lines).encode(), []
         if self.closed or not text:
             return
         room = self._size_limit - self._size - len(_FULL)
@@ -158,9 +155,9 @@ class Tracer:
 
     def begin_anew(self) -> None:
         """A program was loaded or a snapshot restored: say how everything stands."""
-        if self._log:
-            self._catch_up()
-        self._writes = []  # the loader's
+        self._write_down()
+        self._log.stores.clear()
+        self._effects.get(0, _NO_EFFECTS).writes.clear()  # the loader's
         self.settle()
         computer, source = self._computer, self._computer.source
         self._selection = Selection(self._only, source, strict=False)
@@ -168,13 +165,14 @@ class Tracer:
         path = computer.program and computer.program.path
         self._names = encoding.SourceTerms(source, path, top_of_stack)
         self._sites.clear()
-        self._bulk: StepWriter | None = None
+        self._service_site = lru_cache(1 << 12)(self._make_service_site)
+        self._bulk: BulkWriter | None = None
         self._addresses.keep_resident(source.base)
         self._names.tag_fields(self._addresses, self._ram)
         fields = self._addresses.take_changes()
         assembly = source.assembly if self._watches_steps else None
         self._lines.append(self._names.program(fields if assembly else None))
-        self._addresses.begin(self._before)
+        self._addresses.begin(self._now)
         self._addresses.changed.clear()
         if assembly and assembly.dialect != "emu8086" and not self._cpu.executed:
             self._tag_what_dos_gives()
@@ -185,8 +183,8 @@ class Tracer:
             if self._selection.has_memory(address, size)
         ]
         variables += [(r.start, bytes(self._ram[r.start : r.stop])) for r in self._selection.ranges]
-        self._told = encoding.unlike(self._before)
-        self._tell_state(self._before, self._names.writes(variables) if variables else "")
+        self._told = encoding.unlike(self._now)
+        self._tell_state(self._now, self._names.writes(variables) if variables else "")
 
     def _tag_what_dos_gives(self) -> None:
         """DOS starts a program with SP in DI and IP in SI, and careless ones use them.
@@ -199,56 +197,88 @@ class Tracer:
         if regs.si == regs.ip:
             self._addresses.mark(LOCATIONS["si"], near_anchor(linear(regs.cs, regs.ip)), regs.si)
 
-    def _catch_up(self) -> None:
-        """Write down the steps that were only logged, and leave the last one's record open."""
-        assert self._log is not None
-        log, stores = self._log.take()
-        count, first, text = len(log) // LOGGED.size, 0, b""
-        self._steps_so_far += count
-        has_numpy = self._steps_so_far > _STEPS_WITHOUT_NUMPY or "numpy" in sys.modules
-        if count > _FEW and has_numpy and not self._only:
-            from realmode.tracing.bulk import StepWriter
+    @property
+    def _last(self) -> int:
+        """The row of the open record."""
+        return len(self._log.steps) // LOGGED.size - 1
 
-            self._bulk = self._bulk or StepWriter(self._step_site, self._names)
-            text, stores = self._bulk.write(log, stores)
-        writes = {-1: self._writes}
-        for step, address, size, value in STORED.iter_unpack(stores):
-            writes.setdefault(step, []).append((address, value.to_bytes(size, "little")))
-        if text:
-            self._send_steps(log, text)
-            first = count - 1
-        rows = LOGGED.iter_unpack(log[first * LOGGED.size :])
-        for index, (raw, address, size, number, time, code) in enumerate(rows, first):
-            now = _from_bytes(raw, "little")
-            segment, site = now >> CS_SHIFT & 0xFFFF, self._sites.get(address)
-            last = self._site
-            if (
-                index > first
-                and last
-                and last.flow
-                and not (last.kept or self._has_wanted_writes())
-            ):
-                # This is all that `_finish` would do, for the many steps that are out of view.
-                self._addresses.step(last.flow, self._before, now, self._writes)
-                self._before, self._writes = now, []
-            else:
-                self._finish(now, segment, address - (segment << 4))
-            if not (site and site.segment == segment and code.startswith(site.code)):
+    def _open(self, site: TraceSite) -> None:
+        regs, rows = self._regs, self._log.steps
+        self._events[len(rows) // LOGGED.size] = site
+        moment = self._cpu.instruction_number, self._clock.now
+        rows += LOGGED.pack(self._raw_registers(), (regs.cs << 4) + regs.ip, 0, *moment, b"")
+
+    def _take(self) -> Batch:
+        """The open record stays."""
+        last, events, effects = self._last, self._events, self._effects
+        rows, stores = self._log.take_all_but_last()
+        self._events = {0: events.pop(last)} if last in events else {}
+        self._effects = defaultdict(Effects, {0: effects.pop(last)} if last in effects else {})
+        self._weight, self._now = 0, int.from_bytes(LOGGED.unpack(self._log.steps)[0], "little")
+        return Batch(rows, stores, events, effects)
+
+    def _write_down(self) -> None:
+        is_told = self._told == self._now and not self._addresses.changed
+        count, batch = self._last, self._take()
+        if self.closed:
+            return
+        self._records_so_far += count
+        has_numpy = self._records_so_far > _RECORDS_WITHOUT_NUMPY or "numpy" in sys.modules
+        may_be_bulk = count > _FEW and has_numpy and is_told and not self._only
+        if may_be_bulk and self._write_in_bulk(batch):
+            self._send()
+            return
+        self._write_one_by_one(batch)
+        if len(self._lines) >= _RECORDS_IN_A_BATCH // 2:
+            self._send()
+
+    def _write_in_bulk(self, batch: Batch) -> bool:
+        from realmode.tracing.bulk import BulkWriter
+
+        self._bulk = self._bulk or BulkWriter(self._step_site, self._names)
+        if text := self._bulk.lines(batch):
+            self._lines.append(text)
+            self._told = self._now
+        return bool(text)
+
+    def _write_one_by_one(self, batch: Batch) -> None:
+        batch.add_to_effects(batch.stores)
+        addresses, rows = self._addresses, [*LOGGED.iter_unpack(batch.rows)]
+        values = pairwise(int.from_bytes(row[0], "little") for row in rows)
+        for index, (before, now) in enumerate(values):
+            _, address, size, number, time, code = rows[index]
+            segment, effects = before >> CS_SHIFT & 0xFFFF, batch.effects.get(index, _NO_EFFECTS)
+            site = batch.events.get(index) or self._sites.get((segment, address))
+            if not (site and code.startswith(site.code)):
                 site = self._step_site(segment, address, size, code)
-            self._site, self._number, self._time = site, number, time
-            if index in writes:
-                self._writes = writes[index]
+            if not site.type:
+                self._write_gap(site, before, now, effects)
+                continue
+            is_kept = site.kept or (effects is not _NO_EFFECTS and self._is_wanted(effects))
+            if is_kept and (before != self._told or addresses.changed):
+                self._tell_state(before)
+            if site.flow:
+                addresses.step(site.flow, before, now, effects.writes)
+            elif self._follows_addresses:
+                addresses.event(site.call, before, now, effects.writes)
+            if is_kept:
+                addresses.changed.clear()
+                self._told, new_segment = now, now >> CS_SHIFT & 0xFFFF
+                ip = rows[index + 1][1] - (new_segment << 4)
+                following = address - (segment << 4) + len(site.code) & 0xFFFF
+                jump = None if ip == following and new_segment == segment else ip
+                rest = "}\n" if effects is _NO_EFFECTS else self._names.rest_of_line(effects)
+                self._lines.append(
+                    f'{{"type":"{site.type}","n":{number},"time":{time}{site.members}'
+                    f"{changes(before, now, jump)}{rest}"
+                )
 
-    def _send_steps(self, log: bytes, text: bytes) -> None:
-        """`text` has the lines of all but the last."""
-        raw, address = LOGGED.unpack_from(log)[:2]
-        now = _from_bytes(raw, "little")
-        segment = now >> CS_SHIFT & 0xFFFF
-        self._finish(now, segment, address - (segment << 4))
-        self._tell_state(now)
-        self._before = self._told = _from_bytes(LOGGED.unpack_from(log, -LOGGED.size)[0], "little")
-        self.flush()
-        self._send(text)
+    def _write_gap(self, site: TraceSite, before: Values, now: Values, effects: Effects) -> None:
+        self._lines.append(site.members)
+        if self._follows_addresses:
+            self._addresses.edit(before, now, effects.writes)
+        if self._is_wanted(effects):
+            self._tell_state(now, self._names.effects(effects))
 
     def _step_site(self, segment: int, address: int, size: int, code: bytes) -> TraceSite:
         if len(self._sites) > _MOST_SITES:
@@ -258,101 +288,68 @@ class Tracer:
         members = self._names.place(segment, offset) + encoding.members(
             bytes=code.hex().upper(), code=spell(decode(code, offset))
         )
-        following = segment, offset + len(code) & 0xFFFF
-        kept = self._selection.has_code(address)
-        site = self._sites[address] = TraceSite("step", members, kept, following)
-        site.code = code
-        site.flow = data_flow(address, code) if self._follows_addresses else None
+        flow = data_flow(address, code) if self._follows_addresses else None
+        site = TraceSite("step", members, self._selection.has_code(address), code, flow)
+        self._sites[segment, address] = site
         return site
 
     def _on_service(self, vector: int) -> None:
         if self.closed:
             return
-        regs = self._machine.regs
-        table = self._machine.interrupts.tables.get(vector, (None,))[0]
-        call = table.label(regs) if table else f"INT {vector:02X}h"
-        meaning = table.meaning(regs) if table else "not supported"
-        files = about_files(self._computer.dos) if vector == 0x21 else {}
-        wanted = self._selection.services and regs.cs != rom.SEGMENT
-        self._open_event("service", wanted, call=call, meaning=meaning, **files)
+        regs, table = self._regs, self._machine.interrupts.tables.get(vector)
+        call = table[0].label(regs) if table else f"INT {vector:02X}h"
+        site = self._service_site(vector, call, *self._caller(False))
+        if vector == 0x21 and (files := about_files(self._computer.dos)):
+            site = site._replace(members=site.members + encoding.members(**files))
+            self._weight += len(site.members)
+        self._open(site)
+
+    def _make_service_site(self, vector: int, call: str, segment: int, offset: int) -> TraceSite:
+        table, selection = self._machine.interrupts.tables.get(vector), self._selection
+        meaning = table[0].meaning(self._regs) if table else "not supported"
+        members = self._names.place(segment, offset) + encoding.members(call=call, meaning=meaning)
+        is_wanted = selection.services and segment != rom.SEGMENT
+        kept = is_wanted or selection.has_code(linear(segment, offset))
+        return TraceSite("service", members, kept, call=call)
 
     def _on_enter(self, vector: int, hardware: bool) -> None:
-        self._open_event("interrupt", False, vector=vector, hardware=hardware)
+        if self.closed:
+            return
+        caller, selection = self._caller(hardware), self._selection
+        kept = selection.everything or (not hardware and selection.has_code(linear(*caller)))
+        members = f',"vector":{vector},"hardware":{_TRUTH[hardware]}'
+        self._open(TraceSite("interrupt", self._names.place(*caller) + members, kept))
 
-    def _open_event(self, type: str, wanted: bool, **fields: str | int) -> None:
-        """Its place is the INT that led to it, or else the instruction that it interrupted."""
-        regs, selection, by_hardware = self._machine.regs, self._selection, fields.get("hardware")
-        self.settle()
-        after_int = not by_hardware and int_before(self._ram, regs.cs, regs.ip) is not None
-        offset = regs.ip - INT_SIZE & 0xFFFF if after_int else regs.ip
-        is_called_here = not by_hardware and selection.has_code(linear(regs.cs, offset))
-        kept = wanted or selection.everything or is_called_here
-        members = self._names.place(regs.cs, offset) + _members(**fields)
-        site = TraceSite(type, members, kept, (regs.cs, regs.ip))
-        site.call = str(fields.get("call", ""))
-        self._open(site)
+    def _caller(self, by_hardware: bool) -> tuple[int, int]:
+        """The INT that led to an event, or else the instruction that it interrupted."""
+        segment, offset = self._regs.cs, self._regs.ip
+        is_after_int = not by_hardware and int_before(self._ram, segment, offset) is not None
+        return segment, offset - INT_SIZE & 0xFFFF if is_after_int else offset
 
     def _on_served(self, waits: bool) -> None:
         """How often a waiting service is called again is a matter of timing, so narrowed traces
         keep only the call that finishes."""
-        if waits and (site := self._site):
-            site.members += ',"waits":true'
-            site.kept = self._selection.everything or (site.kept and bool(self._output))
-        self.settle()
-        if waits:
+        if self.closed:
+            return
+        if waits and (site := self._events.get(self._last, GAP)).type:
+            has_output = bool(self._effects.get(self._last, _NO_EFFECTS).output)
+            kept = self._selection.everything or (site.kept and has_output)
+            members = site.members + ',"waits":true'
+            self._events[self._last] = site._replace(members=members, kept=kept)
+        self._open(GAP)
+        if waits and not self._has_waited:
             self.flush()
+        elif self._weight > _BYTES_IN_A_BATCH or len(self._events) > _RECORDS_IN_A_BATCH:
+            self._write_down()
+        self._has_waited = waits
 
-    def _open(self, site: TraceSite) -> None:
-        self._site = site
-        self._number, self._time = self._cpu.instruction_number, self._clock.now
-
-    def _finish(self, now: Values, cs: int, ip: int) -> None:
-        site, before = self._site, self._before
-        self._site, self._before = None, now
-        has_more = self._writes or self._output or self._ports or self._device_changes
-        is_kept = site and (site.kept or (has_more and self._has_wanted_effects()))
-        if is_kept and before is not self._told:
-            self._tell_state(before)
-        if self._follows_addresses:
-            if site and site.flow:
-                self._addresses.step(site.flow, before, now, self._writes)
-            elif site:
-                self._addresses.event(site.call, before, now, self._writes)
-            else:
-                self._addresses.edit(before, now, self._writes)
-        if site and is_kept:
-            self._addresses.changed.clear()
-            self._told = now
-            jump = None if ip == site.following and cs == site.segment else ip
-            self._lines.append(
-                f'{{"type":"{site.type}","n":{self._number},"time":{self._time}{site.members}'
-                f"{changes(before, now, jump)}{self._other_effects() if has_more else ''}}}\n"
-            )
-            if has_more:
-                self._lines += self._ports + self._device_changes
-            if len(self._lines) >= _RECORDS_IN_A_BATCH:
-                self.flush()
-        elif not site and self._has_wanted_effects():
-            self._tell_state(now, self._other_effects())
-        if has_more:
-            self._writes, self._output, self._ports = [], b"", []
-            self._device_changes = []
-
-    def _has_wanted_effects(self) -> bool:
-        if self._output and (self._selection.output or self._selection.services):
+    def _is_wanted(self, effects: Effects) -> bool:
+        selection = self._selection
+        if effects.output and (selection.output or selection.services):
             return True
-        return self._has_wanted_writes()
-
-    def _has_wanted_writes(self) -> bool:
-        if not self._writes or not (self._selection.memory or self._selection.everything):
+        if not effects.writes or not (selection.memory or selection.everything):
             return False
-        return any(self._selection.has_memory(address, len(data)) for address, data in self._writes)
-
-    def _other_effects(self) -> str:
-        writes = self._names.writes(self._writes) if self._writes else ""
-        if not self._output:
-            return writes
-        return f'{writes},"output":{json.dumps(self._output.decode("cp437"))}'
+        return any(selection.has_memory(address, len(data)) for address, data in effects.writes)
 
     def _tell_state(self, now: Values, effects: str = "") -> None:
         if self._addresses.changed:
@@ -362,41 +359,42 @@ class Tracer:
         self._told = now
 
     def _on_write(self, address: int, data: bytes) -> None:
-        if self._log:
-            self._catch_up()
-        if data and (self._site or self._watches_steps) and not self.closed:
-            self._writes.append((address, data))
+        if data and not self.closed and (self._watches_steps or self._is_in_a_record):
+            self._effects[self._last].writes.append((address, data))
+            self._weight += len(data)
 
     def _on_output(self, data: bytes) -> None:
-        if self._log:
-            self._catch_up()
         if not self.closed:
-            self._output += data
+            self._effects[self._last].output += data
+
+    @property
+    def _is_in_a_record(self) -> bool:
+        return self._events.get(self._last) is not GAP
 
     def _on_port(self, port: int, value: int, out: bool) -> None:
-        if self._log:
-            self._catch_up()
-        if self._site:
-            moment = f'"n":{self._cpu.instruction_number},"time":{self._clock.now}'
-            fields = _members(port=port, value=value, out=out, **self._device_at(port))
-            self._ports.append(f'{{"type":"port",{moment}{fields}}}\n')
+        if self._is_in_a_record and not self.closed:
+            self._effects[self._last].ports += (
+                f'{{"type":"port","n":{self._cpu.instruction_number},"time":{self._clock.now}'
+                f',"port":{port},"value":{value},"out":{_TRUTH[out]}{self._device_at(port)}}}\n'
+            )
 
-    def _device_at(self, port: int) -> dict[str, str]:
+    def _device_at(self, port: int) -> str:
         lab = self._computer.lab
         for name, slot in lab.bench.slots.items() if lab.has_devices else ():
             firsts = *slot.device.in_ports, *slot.device.out_ports
             if any(0 <= port - first < slot.device.port_size for first in firsts):
-                return {"device": name}
-        return {}
+                return encoding.members(device=name)
+        return ""
 
     def _on_device_change(self, device: str, values: State) -> None:
-        if self._log:
-            self._catch_up()
+        if self.closed:
+            return
         state = {name: encoding.shortened(value) for name, value in values.items()}
         record = self._event("change", device=device, state=state)
-        if self._site:
-            self._device_changes.append(record)
+        if self._is_in_a_record:
+            self._effects[self._last].device_changes += record
         elif self._selection.everything:
+            self._write_down()
             self._lines.append(record)
 
     def _on_edit(self, place: str | int, value: int) -> None:
@@ -412,13 +410,14 @@ class Tracer:
             self._addresses.note_plain(range(location, location + min(size, 2)))
 
     def _on_input(self, event: Event) -> None:
-        self.settle()
-        self._lines.append(self._event(kind_of(event), **event._asdict()))
+        if not self.closed:
+            self._open(GAP._replace(members=self._event(kind_of(event), **event._asdict())))
+            self._open(GAP)
 
     def _on_end(self, stop: Stop) -> None:
         self.settle()
         if self._selection.registers:
-            self._tell_state(self._before)
+            self._tell_state(self._now)
         cause = {"cause": stop.cause} if stop.reason == "limit" and stop.cause else {}
         self._lines.append(self._event("stop", reason=stop.reason, code=stop.code, **cause))
         self.flush()

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ctypes
 from array import array
-from typing import Any
 
 from emu.engine.calls import Calls, Offer, QueuedCall
 from emu.engine.core import Core
-from emu.engine.steplog import LoggedStep, LoggedStore, StepLog
+from emu.engine.steplog import LOGGED, STORED, LoggedStep, LoggedStore, StepLog
 from emu.engine.weaving.host import KEEPS_AX, NO_VECTOR, NOT_QUEUED, Variables
 from emu.registers import Registers
 
@@ -67,34 +66,29 @@ class StepBuffer:
         self._variables = variables
         self._core = core
         self._steps, self._stores = (LoggedStep * MOST_STEPS)(), (LoggedStore * _MOST_STORES)()
-        self._rewind()
-
-    def _rewind(self) -> None:
-        self._variables.next_step = ctypes.addressof(self._steps)
-        self._variables.next_store = ctypes.addressof(self._stores)
+        self._step_rows, self._store_rows = (
+            memoryview(each).cast("B") for each in (self._steps, self._stores)
+        )
+        self._numbers = _column(self._step_rows, LoggedStep, "number")
+        self._times = _column(self._step_rows, LoggedStep, "time")
+        self._storers = _column(self._store_rows, LoggedStore, "step")
+        self._starts = ctypes.addressof(self._steps), ctypes.addressof(self._stores)
+        variables.next_step, variables.next_store = self._starts
 
     def hand_over(self) -> None:
-        steps = _filled(self._steps, self._variables.next_step)
-        stores = _filled(self._stores, self._variables.next_store)
-        if not (steps or stores):
-            return
-        self._rewind()
-        log, count = self.log, len(steps) // ctypes.sizeof(LoggedStep)
-        if count:
-            first = self._steps[0].number
-            for name, start in ("number", self._core.executed), ("time", log.clock.base):
-                numbers = range(start + first, start + first + count)
-                _column(steps, LoggedStep, name)[:] = memoryview(array("q", numbers))
-            log.add_steps(steps)
-        if stores:
-            column = _column(stores, LoggedStore, "step")
-            shift = log.index_of(self._core.executed)
-            column[:] = memoryview(array("q", map(shift.__add__, column)))
-            log.stores += stores
-
-
-def _filled(rows: ctypes.Array[Any], end: int) -> memoryview:
-    return memoryview(rows).cast("B")[: end - ctypes.addressof(rows)]
+        variables, log, executed = self._variables, self.log, self._core.executed
+        steps, stores = variables.next_step - self._starts[0], variables.next_store - self._starts[1]
+        variables.next_step, variables.next_store = self._starts
+        if count := steps // LOGGED.size:
+            first = self._numbers[0]
+            number, time = executed + first, log.clock.base + first
+            self._numbers[:count] = array("q", range(number, number + count))
+            self._times[:count] = array("q", range(time, time + count))
+            log.add_steps(self._step_rows[:steps])
+        if count := stores // STORED.size:
+            shift = log.index_of(executed)
+            self._storers[:count] = array("q", map(shift.__add__, self._storers[:count]))
+            log.stores += self._store_rows[:stores]
 
 
 def _column(rows: memoryview, kind: type[ctypes.Structure], name: str) -> memoryview:

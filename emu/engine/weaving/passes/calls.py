@@ -28,7 +28,7 @@ _ANSWER_SIZE = Variables.answers.size // 256
 
 def queue_calls(block: Block, memory: Memory) -> None:
     for instruction in block.instructions:
-        if not instruction.helpers:
+        if not instruction.helpers or instruction.is_logged:
             continue
         code, is_level = Builder(block), block.label()
         if (vector := _vector(block, instruction, memory)) is not None:

@@ -4,8 +4,8 @@
     mov  [bx], ax               ->      mov  [bx], ax
                                         write the count, address, size and value
 
-The hook stays where Python has to be called anyway: before a helper, and where an address is
-watched. The stores that the engine does for us reach Python by a hook too.
+Before a helper, Python then catches up. The hook stays where an address is watched. The stores that
+the engine does for us reach Python by a hook too.
 """
 
 from __future__ import annotations
@@ -29,12 +29,14 @@ def log_steps(block: Block, memory: Memory, needs_hook: Callable[[int], bool]) -
     ends = [each.address for each in block.instructions[1:]] + [block.fields.pc + block.fields.size]
     for instruction, end in zip(block.instructions, ends, strict=True):
         calls = [at for at, op in enumerate(instruction.ops) if op.has_effects]
-        is_alone = calls and instruction.ops[calls[-1]].constants[0] == block.exit_check
-        if is_alone and not needs_hook(instruction.address):
+        checks = [at for at in calls if instruction.ops[at].constants[0] == block.exit_check]
+        if checks and not needs_hook(instruction.address):
             code = Builder(block)
             _write_row(code, instruction, end - instruction.address, memory)
-            instruction.ops[: calls[-1] + 1] = code.ops
-            instruction.helpers, instruction.is_logged = 0, True
+            instruction.helpers, instruction.is_logged = sum(at > checks[0] for at in calls), True
+            if instruction.helpers:
+                code.call(code.host.catch_up)
+            instruction.ops[: checks[0] + 1] = code.ops
 
 
 def _write_row(code: Builder, instruction: Instruction, size: int, memory: Memory) -> None:
