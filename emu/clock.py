@@ -81,8 +81,8 @@ class Clock(Device):
 
     def charge(self, units: int) -> None:
         """Let time pass for work that is done in Python. The running slice ends as much sooner."""
-        self.base += units
         progress = self._progress
+        self.base = progress.base.value = self.base + units
         limit, begun = progress.limit.value - units, progress.begun.value
         progress.limit.value = limit if limit > begun else begun
 

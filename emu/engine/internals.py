@@ -60,6 +60,7 @@ class Progress:
     """
 
     def __init__(self, engine: Engine, ram: bytearray) -> None:
+        self.base = ctypes.c_int64()  # the clock's, for woven code that writes a log
         original, ram[: len(_PROBE)] = ram[: len(_PROBE)], _PROBE
         engine.start(0, _MARK, until=_UNTIL_MARK)
         ram[: len(_PROBE)] = original

@@ -37,7 +37,20 @@ class LoggedStore(ctypes.Structure):
 
 LOGGED = struct.Struct(f"<{4 * len(ALL)}sIIQQ16s")
 STORED = struct.Struct("<qIIQ")
-_moment_at = struct.Struct(f"<{LoggedStep.address.offset}xI4xq").unpack_from
+ADDRESSES = 1 << 21  # a moment is an instruction's number times this, plus its address
+MOST_STEPS = 2048  # that woven code may add between two calls of `make_room`
+_MOST_STORES = 33 * MOST_STEPS  # ENTER makes that many
+
+
+class Tally(ctypes.Structure):
+    """What woven code shares with Python, to add rows of its own."""
+
+    _fields_ = (
+        ("steps", c_int64),
+        ("stores", c_int64),
+        ("last", c_int64),  # the moment of the last step
+        ("executed", c_int64),  # before the running slice
+    )
 
 
 class Timed(Protocol):
@@ -45,45 +58,63 @@ class Timed(Protocol):
 
 
 class StepLog:
-    """It is up to date whenever the processor is not running, and in every service and port."""
-
-    def __init__(self, clock: Timed, most: int, on_full: Callable[[], object]) -> None:
-        self.steps, self.stores = bytearray(), bytearray()
-        self.clock = clock
-        self.last = 0, 0  # the number and address of the last step
+    def __init__(self, most: int, on_full: Callable[[], object]) -> None:
+        """`on_full` is called when there are `most` rows of a kind, and must take them."""
+        self.steps = (LoggedStep * (most + MOST_STEPS))()
+        self.stores = (LoggedStore * (most + _MOST_STORES))()
+        self.tally = Tally()
         self.close: Callable[[], None] = lambda: None
-        self._full = most * LOGGED.size
-        self._on_full = on_full
+        self._most, self._on_full = most, on_full
 
     def take(self) -> tuple[bytes, bytes]:
         """The rows of `LoggedStep` and of `LoggedStore` so far."""
-        taken = bytes(self.steps), bytes(self.stores)
-        self.steps.clear()
-        self.stores.clear()
-        return taken
+        tally = self.tally
+        steps = ctypes.string_at(self.steps, tally.steps * LOGGED.size)
+        stores = ctypes.string_at(self.stores, tally.stores * STORED.size)
+        tally.steps = tally.stores = 0
+        return steps, stores
 
     def take_all_but_last(self) -> tuple[bytes, bytes]:
         """The last step is given too, but it stays, and so do its stores."""
+        tally, last = self.tally, self.tally.steps - 1
+        end = tally.stores
+        while end and self.stores[end - 1].step == last:
+            end -= 1
         steps, stores = self.take()
-        self.steps += steps[-LOGGED.size :]
-        last, end = len(steps) // LOGGED.size - 1, len(stores)
-        while end and (store := STORED.unpack_from(stores, end - STORED.size))[0] == last:
-            self.stores[:0] = STORED.pack(0, *store[1:])
-            end -= STORED.size
-        return steps, stores[:end]
+        self.steps[0], tally.steps = self.steps[last], 1
+        for _, address, size, value in STORED.iter_unpack(stores[end * STORED.size :]):
+            self.stores[tally.stores] = 0, address, size, value
+            tally.stores += 1
+        return steps, stores[: end * STORED.size]
 
-    def add_steps(self, rows: memoryview) -> None:
-        """Consecutive ones. The first may be the last one again, if the engine turned that back."""
-        if len(self.steps) >= self._full:
+    def make_room(self) -> int:
+        """For woven code, which checks no bounds. Returns how many steps it may add."""
+        tally = self.tally
+        if max(tally.steps, tally.stores) >= self._most:
             self._on_full()
-        address, number = _moment_at(rows)
-        self.steps += rows[LOGGED.size :] if (number, address) == self.last else rows
-        self.last = _moment_at(rows, len(rows) - LOGGED.size)[::-1]
+        assert max(tally.steps, tally.stores) < self._most
+        return MOST_STEPS - 1  # and one that is turned back
+
+    def add_step(
+        self, registers: bytes, address: int, size: int, number: int, time: int, code: bytes
+    ) -> int:
+        """Returns its index."""
+        tally = self.tally
+        if tally.steps >= self._most:
+            self._on_full()
+        index = tally.steps
+        LOGGED.pack_into(
+            self.steps, index * LOGGED.size, registers, address, size, number, time, code
+        )
+        tally.steps = index + 1
+        return index
 
     def add_store(self, address: int, data: bytes) -> None:
-        step = len(self.steps) // LOGGED.size - 1
-        self.stores += STORED.pack(step, address, len(data), int.from_bytes(data, "little"))
-
-    def index_of(self, number: int) -> int:
-        """Of one of the last steps, which are consecutive."""
-        return len(self.steps) // LOGGED.size - 1 + number - self.last[0]
+        tally = self.tally
+        if tally.stores >= self._most:
+            self._on_full()
+        index, value = tally.stores, int.from_bytes(data, "little")
+        STORED.pack_into(
+            self.stores, index * STORED.size, tally.steps - 1, address, len(data), value
+        )
+        tally.stores = index + 1

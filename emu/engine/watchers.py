@@ -10,14 +10,12 @@ from collections.abc import Callable
 
 from emu.engine import opcodes, unicorn
 from emu.engine.core import Core
-from emu.engine.steplog import LOGGED, LoggedStep, StepLog
+from emu.engine.steplog import ADDRESSES, LoggedStep, StepLog
 from emu.engine.tally import Tally
 from emu.memory import linear
 
 Watcher = Callable[[int, int], object]
 """Told an instruction's address and size before it runs. A true result stops the run there."""
-
-_ADDRESSES = 1 << 21
 
 
 class Watchers:
@@ -63,7 +61,7 @@ class Watchers:
     def forget_what_was_told(self) -> None:
         self._last_told.clear()
         for log in self.logs:
-            log.last = 0, 0
+            log.tally.last = 0
 
     def mend(self, address: int, watcher: Watcher) -> Callable[[], None]:
         """Like `watch`, for the engine's own sake. It goes first, and does not count as looking."""
@@ -117,14 +115,11 @@ class Watchers:
         return self.tally
 
     def log_all(self, most: int, on_full: Callable[[], object]) -> StepLog:
-        """Log every instruction and store, at less cost than watchers that did.
-
-        `on_full` is called when there are `most` steps or more, and should take them.
-        """
-        core, log = self._core, StepLog(self._core.clock, most, on_full)
+        """Log every instruction and store, at less cost than watchers that did."""
+        core, log = self._core, StepLog(most, on_full)
         begun, watched, clock = core.progress.begun, self._watchers, core.clock
-        read, slots, pack, steps = core.read_registers, core.slots, LOGGED.pack, log.steps
-        ram, top, full = core.memory.ram, core.memory.top, most * LOGGED.size
+        read, slots, tally = core.read_registers, core.slots, log.tally
+        ram, top = core.memory.ram, core.memory.top
 
         def on_instruction(_engine: int, address: int, size: int, _user: int) -> None:
             self._watched_last = address
@@ -132,20 +127,17 @@ class Watchers:
                 return
             count = begun.value
             number = core.executed + count
+            moment = number * ADDRESSES + address
             try:
-                if address in watched and self._tell_watchers(
-                    address, size, number * _ADDRESSES + address
-                ):
+                if address in watched and self._tell_watchers(address, size, moment):
                     self._stop_before_instruction()
-                elif log.last != (moment := (number, address)):
-                    if len(steps) >= full:
-                        on_full()
-                    log.last = moment
+                elif tally.last != moment:
+                    tally.last = moment
                     read()
                     core.in_engine = raw = slots.raw
                     place = address % top
-                    code = ram[place : place + LoggedStep.code.size]
-                    steps.extend(pack(raw, address, size, number, clock.base + count, code))
+                    code = bytes(ram[place : place + LoggedStep.code.size])
+                    log.add_step(raw, address, size, number, clock.base + count, code)
             except BaseException as error:
                 core.abandon(error)
 
@@ -180,7 +172,7 @@ class Watchers:
             self._watched_last = address
             if self.are_muted:
                 return
-            moment = (self._core.executed + begun.value) * _ADDRESSES + address
+            moment = (self._core.executed + begun.value) * ADDRESSES + address
             try:
                 stops = address in watched and self._tell_watchers(address, size, moment)
                 if watcher and not stops and last_told.get(hook) != moment:

@@ -207,7 +207,9 @@ class SourceTerms:
         return f',"writes":[{",".join(runs)}]'
 
     def write_start(self, address: int) -> str:
-        return f'{{"address":{address}{self._named(address) if address < self._end else ""},"data":"'
+        return (
+            f'{{"address":{address}{self._named(address) if address < self._end else ""},"data":"'
+        )
 
     def _make_named(self, address: int) -> str:
         name = self._name_of_data(address)

@@ -45,13 +45,15 @@ if TYPE_CHECKING:
     from realmode.tracing.bulk import BulkWriter
 
 _FULL = container.line(type="end", full=True).encode()
-_RECORDS_IN_A_BATCH, _BYTES_IN_A_BATCH = 3000, 1 << 18  # the bytes that services write
+_RECORDS_IN_A_BATCH, _BYTES_IN_A_BATCH = 2000, 1 << 18  # the bytes that services write
 _FEW = 100  # records, which are quicker to write one by one
 _RECORDS_WITHOUT_NUMPY = 30_000  # since a short trace would not earn back its import
 _MOST_SITES = 50_000
 _NEED_NO_STEPS = {"services", "output", *PARTS}
 _NO_EFFECTS = Effects()
 _TRUTH = "false", "true"
+
+_members = lru_cache(256)(encoding.members)
 
 
 class Tracer:
@@ -80,7 +82,9 @@ class Tracer:
         self._lines = [TRACE.header_line(only=list(only))]
         self._told = self._now = 0  # the registers as a reader knows them, and in the last row
         self._sites: dict[tuple[int, int], TraceSite] = {}  # by segment and address
-        self._log = StepLog(self._clock, _RECORDS_IN_A_BATCH, self._write_down)
+        make_log = self._cpu.log_all if self._watches_steps else StepLog
+        self._log = make_log(_RECORDS_IN_A_BATCH, self._write_down)
+        self._tally = self._log.tally
         self._events: dict[int, TraceSite] = {}  # as in a `Batch`
         self._effects: defaultdict[int, Effects] = defaultdict(Effects)
         self._weight = self._records_so_far = 0
@@ -109,8 +113,7 @@ class Tracer:
         ]
         if self._watches_steps:
             undos.append(interrupts.on_enter.add(self._on_enter))
-            self._log = self._cpu.log_all(_RECORDS_IN_A_BATCH, self._write_down)
-            self._hooks.callback(self._log.close)
+        self._hooks.callback(self._log.close)
         for undo in undos:
             self._listeners.callback(undo)
 
@@ -156,7 +159,7 @@ class Tracer:
     def begin_anew(self) -> None:
         """A program was loaded or a snapshot restored: say how everything stands."""
         self._write_down()
-        self._log.stores.clear()
+        self._tally.stores = 0
         self._effects.get(0, _NO_EFFECTS).writes.clear()  # the loader's
         self.settle()
         computer, source = self._computer, self._computer.source
@@ -200,13 +203,15 @@ class Tracer:
     @property
     def _last(self) -> int:
         """The row of the open record."""
-        return len(self._log.steps) // LOGGED.size - 1
+        return int(self._tally.steps) - 1
 
     def _open(self, site: TraceSite) -> None:
-        regs, rows = self._regs, self._log.steps
-        self._events[len(rows) // LOGGED.size] = site
-        moment = self._cpu.instruction_number, self._clock.now
-        rows += LOGGED.pack(self._raw_registers(), (regs.cs << 4) + regs.ip, 0, *moment, b"")
+        regs, number, time = self._regs, 0, 0
+        if site.type:
+            number, time = self._cpu.instruction_number, self._clock.now
+        address = (regs.cs << 4) + regs.ip
+        row = self._log.add_step(self._raw_registers(), address, 0, number, time, b"")
+        self._events[row] = site
 
     def _take(self) -> Batch:
         """The open record stays."""
@@ -214,7 +219,7 @@ class Tracer:
         rows, stores = self._log.take_all_but_last()
         self._events = {0: events.pop(last)} if last in events else {}
         self._effects = defaultdict(Effects, {0: effects.pop(last)} if last in effects else {})
-        self._weight, self._now = 0, int.from_bytes(LOGGED.unpack(self._log.steps)[0], "little")
+        self._weight, self._now = 0, int.from_bytes(self._log.steps[0].registers, "little")
         return Batch(rows, stores, events, effects)
 
     def _write_down(self) -> None:
@@ -296,18 +301,17 @@ class Tracer:
     def _on_service(self, vector: int) -> None:
         if self.closed:
             return
-        regs, table = self._regs, self._machine.interrupts.tables.get(vector)
-        call = table[0].label(regs) if table else f"INT {vector:02X}h"
-        site = self._service_site(vector, call, *self._caller(False))
+        site = self._service_site(vector, self._regs.ax, *self._caller(False))
         if vector == 0x21 and (files := about_files(self._computer.dos)):
             site = site._replace(members=site.members + encoding.members(**files))
             self._weight += len(site.members)
         self._open(site)
 
-    def _make_service_site(self, vector: int, call: str, segment: int, offset: int) -> TraceSite:
-        table, selection = self._machine.interrupts.tables.get(vector), self._selection
-        meaning = table[0].meaning(self._regs) if table else "not supported"
-        members = self._names.place(segment, offset) + encoding.members(call=call, meaning=meaning)
+    def _make_service_site(self, vector: int, _ax: int, segment: int, offset: int) -> TraceSite:
+        table, selection = self._machine.interrupts.tables.get(vector, (None,))[0], self._selection
+        call = table.label(self._regs) if table else f"INT {vector:02X}h"
+        meaning = table.meaning(self._regs) if table else "not supported"
+        members = self._names.place(segment, offset) + _members(call=call, meaning=meaning)
         is_wanted = selection.services and segment != rom.SEGMENT
         kept = is_wanted or selection.has_code(linear(segment, offset))
         return TraceSite("service", members, kept, call=call)
@@ -339,7 +343,7 @@ class Tracer:
         self._open(GAP)
         if waits and not self._has_waited:
             self.flush()
-        elif self._weight > _BYTES_IN_A_BATCH or len(self._events) > _RECORDS_IN_A_BATCH:
+        elif self._weight > _BYTES_IN_A_BATCH:
             self._write_down()
         self._has_waited = waits
 
@@ -359,8 +363,13 @@ class Tracer:
         self._told = now
 
     def _on_write(self, address: int, data: bytes) -> None:
-        if data and not self.closed and (self._watches_steps or self._is_in_a_record):
-            self._effects[self._last].writes.append((address, data))
+        if not data or self.closed or not (self._watches_steps or self._is_in_a_record):
+            return
+        last = self._tally.steps - 1
+        if len(data) <= 2 and last not in self._effects:  # which must come after the stores
+            self._log.add_store(address, data)
+        else:
+            self._effects[last].writes.append((address, data))
             self._weight += len(data)
 
     def _on_output(self, data: bytes) -> None:

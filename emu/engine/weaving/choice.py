@@ -86,7 +86,7 @@ class Choice:
     def longest_slice(self, count: int) -> int:
         """A plain one ends about when weaving begins to pay."""
         if self.woven:
-            return self.woven.longest_slice(count)
+            return self.woven.begin_slice(count)
         is_waiting = self.setting == "auto" and self._balance < 0
         return min(count, max(-self._balance, _SHORTEST_WAIT)) if is_waiting else count
 

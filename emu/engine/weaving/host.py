@@ -6,6 +6,8 @@ import ctypes
 from ctypes import c_uint32, c_uint64
 from typing import NamedTuple
 
+from emu.engine.steplog import StepLog
+
 # The bits of a mark.
 CODE = 1  # it has been translated, so a store to it must be announced
 NOT_RAM = 2  # a device, or an address that wraps round: the engine must do the access
@@ -31,9 +33,6 @@ class Variables(ctypes.Structure):
         ("next_call", c_uint64),  # where its row goes
         ("end_of_calls", c_uint64),
         ("answers", c_uint32 * 256),  # for each DL, what is returned in AX
-        # The log.
-        ("next_step", c_uint64),
-        ("next_store", c_uint64),
         # The planes; see `PlanarMemory`.
         ("setting", c_uint64),  # its address, or 0 while Python has them
         ("cells", c_uint64),
@@ -51,8 +50,9 @@ class Host(NamedTuple):
     """The addresses that are compiled into woven code."""
 
     engine: int
-    begun: int  # the two numbers of `Progress`
+    begun: int  # the numbers of `Progress`
     limit: int
+    base: int
     ram: int
     marks: int
     variables: int
@@ -67,7 +67,7 @@ class Host(NamedTuple):
     take_planes: int
     learn_change: int  # of a key, and its place in `changes`
     read_flags: int = 0  # of the processor
-    is_logging: bool = False
+    log: StepLog | None = None
 
 
 def address_of(memory: bytearray) -> int:

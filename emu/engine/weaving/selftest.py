@@ -45,7 +45,7 @@ class _Trial:
         cpu.choice.weaver = Weaver(cpu, cpu.watchers) if is_woven else None
         cpu.memory.write(_START, _PROGRAM)
         cpu.regs.ip, cpu.regs.sp = _START, 0x3000
-        self._log = cpu.watchers.log_all(1 << 20, object) if is_logged else None
+        self._log = cpu.watchers.log_all(1 << 16, object) if is_logged else None
 
     def run(self) -> list[object]:
         cpu, outcome = self._cpu, "ran"
@@ -55,7 +55,7 @@ class _Trial:
                 outcome = cpu.run(end - self.base)
             self.events.append((cpu.executed, self.base, bytes(cpu.regs)))
         assert outcome == "halted" and (cpu.choice.woven is cpu.choice.weaver)
-        return [self.events, cpu.memory.ram, self._log and self._log.steps]
+        return [self.events, cpu.memory.ram, self._log and self._log.take()[0]]
 
     def _now(self) -> int:
         return self.base + self._cpu.progress.begun.value
@@ -67,7 +67,7 @@ class _Trial:
         cpu, limit = self._cpu, self._cpu.progress.limit
         self.events.append(cpu.regs.dx)
         cpu.regs.al = cpu.regs.dl
-        self.base += _COST
+        self.base = cpu.progress.base.value = self.base + _COST
         limit.value = max(limit.value - _COST, cpu.progress.begun.value)
         if cpu.choice.woven:
             offer = Offer(self._serve_queued, (), {dl: 0x200 | dl for dl in range(256)})

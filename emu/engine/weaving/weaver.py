@@ -17,7 +17,7 @@ from emu.engine.core import Core
 from emu.engine.steplog import StepLog
 from emu.engine.watchers import Watchers
 from emu.engine.weaving import layout
-from emu.engine.weaving.backlog import MOST_STEPS, CallQueue, StepBuffer
+from emu.engine.weaving.backlog import CallQueue
 from emu.engine.weaving.block import Block
 from emu.engine.weaving.host import CODE, EVERY_BYTE, NOT_RAM, SERVED, Host, Variables, address_of
 from emu.engine.weaving.passes.accesses import access_directly
@@ -48,7 +48,6 @@ class Weaver:
         self._variables = variables = Variables()
         self._queue = CallQueue(variables)
         self.wants_an_offer = self._queue.wants_an_offer
-        self._steps: StepBuffer | None = None
         self._planes = LentPlanes(core, variables)
         self._marks = bytearray(SIZE + 8)
         self._served: set[range] = set()
@@ -65,6 +64,7 @@ class Weaver:
             engine=core.engine.handle.value or 0,
             begun=begun,
             limit=limit,
+            base=ctypes.addressof(core.progress.base),
             ram=address_of(memory.ram),
             marks=address_of(self._marks),
             variables=ctypes.addressof(variables),
@@ -128,20 +128,24 @@ class Weaver:
         core.engine.forget_all_blocks()
         core.translated_cost = 0
         core.hidden.is_woven = on
-        self._steps = None if log is None else StepBuffer(self._variables, core, log)
-        self._host = self._host._replace(is_logging=self._steps is not None)
+        self._host = self._host._replace(log=log)
         self._unmark(range(self._memory.top), CODE)
         self.mark_graphics()
         self._heed(0)
 
-    def longest_slice(self, count: int) -> int:
-        return min(count, MOST_STEPS) if self._steps else count
+    def begin_slice(self, count: int) -> int:
+        """Returns how long it may be."""
+        core, log = self._core, self._host.log
+        if not log:
+            return count
+        log.tally.executed, core.progress.base.value = core.executed, core.clock.base
+        return min(count, log.make_room())
 
     def before_instruction(self) -> None:
         """It is about to be translated. The translator is told that its list is filling up."""
         assert self._context
         self._context.head.nb_ops += layout.MOST_OPS // _LONGEST_BLOCK
-        if self._variables.is_ahead and not self._steps:
+        if self._variables.is_ahead:
             self.catch_up()  # what is waiting might write these very bytes
 
     def _on_translated(self) -> None:
@@ -158,7 +162,7 @@ class Weaver:
     def _weave(self, block: Block) -> None:
         memory, fields = self._memory, block.fields
         cut_before_bit_test(block, memory)
-        if block.host.is_logging:
+        if block.host.log:
             log_steps(block, memory, self._watchers.needs_hook)
         if tally := self._watchers.tally:
             tally_ways(block, memory, tally)
@@ -203,7 +207,7 @@ class Weaver:
         variables = self._variables
         variables.loads_heed = (NOT_RAM | more) * EVERY_BYTE
         variables.stores_heed = (NOT_RAM | CODE | more) * EVERY_BYTE
-        variables.is_ahead = bool(more or self._steps)
+        variables.is_ahead = bool(more)
 
     def queue(self, offer: Offer, vector: int, cost: int) -> None:
         """From a service: take more calls like this one without coming back to Python."""
@@ -217,8 +221,6 @@ class Weaver:
     def catch_up(self) -> None:
         """Deal with what woven code has left for Python. Until then, nothing else may happen."""
         variables = self._variables
-        if self._steps:
-            self._steps.hand_over()
         if variables.is_ahead:
             self._heed(0)
             self._core.clock.base += variables.charged

@@ -92,7 +92,7 @@ def _access(
     heeded = code.get(Variables.stores_heed if value else Variables.loads_heed)
     code.assign(marks, code.mask(code.load(place, size=size), heeded))
     code.jump_if(marks, "==", 0, direct)
-    if instruction in touching_planes and size <= (4 if value else 1) and not host.is_logging:
+    if instruction in touching_planes and size <= (4 if value else 1) and not host.log:
         _try_planes(code, access, size, done)
     code.call(host.before_marked, instruction, address, size if value else 0)
     code.jump_if(code.mask(marks, NOT_RAM * EVERY_BYTE), "==", 0, direct)
@@ -101,7 +101,7 @@ def _access(
 
     code.place(direct)
     _access_host(code, access, code.add(address, host.ram))
-    if value and host.is_logging:
+    if value and host.log:
         log_store(code, address, size)
     code.place(done)
     return code.ops

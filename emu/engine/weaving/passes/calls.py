@@ -28,7 +28,7 @@ _ANSWER_SIZE = Variables.answers.size // 256
 
 def queue_calls(block: Block, memory: Memory) -> None:
     for instruction in block.instructions:
-        if not instruction.helpers or instruction.is_logged:
+        if not instruction.helpers:
             continue
         code, is_level = Builder(block), block.label()
         if (vector := _vector(block, instruction, memory)) is not None:
@@ -44,7 +44,7 @@ def queue_calls(block: Block, memory: Memory) -> None:
 
 def _vector(block: Block, instruction: Instruction, memory: Memory) -> int | None:
     """Of an INT that nothing watches."""
-    if block.is_special or instruction.helpers > 1:
+    if block.is_special or instruction.helpers > 1 or instruction.is_logged:
         return None
     if not block.can_go_on_at(instruction.ip + _INT_SIZE):
         return None

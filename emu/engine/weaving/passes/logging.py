@@ -1,23 +1,23 @@
 """While a trace is made, writes each instruction's row without calling Python.
 
-    call the log's hook                 write the registers, address, size, count and bytes
+    call the log's hook                 write the registers, address, size, number and time
     mov  [bx], ax               ->      mov  [bx], ax
-                                        write the count, address, size and value
+                                        write the step, address, size and value
 
-Before a helper, Python then catches up. The hook stays where an address is watched. The stores that
-the engine does for us reach Python by a hook too.
+The hook stays where an address is watched. The stores that the engine does for us reach Python by a
+hook too.
 """
 
 from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
+from typing import Any
 
 from emu.engine.internals import SEGMENTS, Segment, X86State
-from emu.engine.steplog import LoggedStep, LoggedStore
+from emu.engine.steplog import ADDRESSES, LoggedStep, LoggedStore, Tally
 from emu.engine.weaving.block import Block, Instruction, Temp
 from emu.engine.weaving.builder import Builder
-from emu.engine.weaving.host import Variables
 from emu.memory import Memory
 from emu.registers import ALL
 
@@ -34,18 +34,24 @@ def log_steps(block: Block, memory: Memory, needs_hook: Callable[[int], bool]) -
             code = Builder(block)
             _write_row(code, instruction, end - instruction.address, memory)
             instruction.helpers, instruction.is_logged = sum(at > checks[0] for at in calls), True
-            if instruction.helpers:
-                code.call(code.host.catch_up)
             instruction.ops[: checks[0] + 1] = code.ops
 
 
 def _write_row(code: Builder, instruction: Instruction, size: int, memory: Memory) -> None:
-    row = _take_row(code, Variables.next_step, LoggedStep)
+    """An instruction that the engine starts again leaves a row that is not counted."""
+    assert code.host.log
+    tally = ctypes.addressof(code.host.log.tally)
+    index, begun = code.field(tally, Tally.steps), code.load(code.host.begun)
+    number = code.add(begun, code.field(tally, Tally.executed))
+    moment = code.add(code.compute("mul_i64", number, ADDRESSES), instruction.address)
+    steps = code.choose(moment, "==", code.field(tally, Tally.last), index, code.add(index, 1))
+    _fill(code, tally, Tally, steps=steps, last=moment)
+    row = _row(code, code.host.log.steps, index)
+    _fill(code, row, LoggedStep, number=number, time=code.add(begun, code.load(code.host.base)))
     for slot, name in enumerate(ALL):
         value = _register(code, name, instruction.ip)
         code.store(row, value, LoggedStep.registers.offset + slot * _SLOT, _SLOT)
     _fill(code, row, LoggedStep, address=instruction.address, size=size)
-    _fill(code, row, LoggedStep, number=code.load(code.host.begun))
     for offset in range(0, LoggedStep.code.size, _WORD):
         word = code.load(code.host.ram + instruction.address % memory.top, offset)
         code.store(row, word, LoggedStep.code.offset + offset)
@@ -58,24 +64,25 @@ def _register(code: Builder, name: str, ip: int) -> int:
         return code.call(code.host.read_flags, code.processor)
     if name in SEGMENTS:
         place = X86State.segs.offset + SEGMENTS.index(name) * ctypes.sizeof(Segment)
-        return code.field(code.add(code.processor, place), Segment.selector)
+        return code.load(code.processor, place + Segment.selector.offset, Segment.selector.size)
     return code.register("r" + name[1:])
 
 
 def log_store(code: Builder, address: Temp, size: int) -> None:
     """It has just been done."""
-    row = _take_row(code, Variables.next_store, LoggedStore)
+    assert code.host.log
+    tally = ctypes.addressof(code.host.log.tally)
+    index, step = code.field(tally, Tally.stores), code.subtract(code.field(tally, Tally.steps), 1)
+    _fill(code, tally, Tally, stores=code.add(index, 1))
+    row = _row(code, code.host.log.stores, index)
     value = code.load(code.add(address, code.host.ram), size=size)
-    _fill(code, row, LoggedStore, step=code.load(code.host.begun), address=address, size=size)
-    _fill(code, row, LoggedStore, value=value)
+    _fill(code, row, LoggedStore, step=step, address=address, size=size, value=value)
 
 
-def _take_row(code: Builder, variable: object, kind: type[ctypes.Structure]) -> Temp:
-    row = code.get(variable)
-    code.set(variable, code.add(row, ctypes.sizeof(kind)))
-    return row
+def _row(code: Builder, rows: ctypes.Array[Any], index: Temp) -> Temp:
+    return code.add(code.compute("mul_i64", index, ctypes.sizeof(rows[0])), ctypes.addressof(rows))
 
 
-def _fill(code: Builder, row: Temp, kind: type[ctypes.Structure], **values: int) -> None:
+def _fill(code: Builder, row: int, kind: type[ctypes.Structure], **values: int) -> None:
     for name, value in values.items():
         code.set_field(row, getattr(kind, name), value)

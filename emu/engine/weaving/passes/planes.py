@@ -104,7 +104,7 @@ def _require_setting(code: Builder, slow: Label) -> Temp:
 def change_settings(block: Block, memory: Memory) -> None:
     for instruction in block.instructions:
         size = _OUT_SIZES.get(memory.ram[instruction.address % memory.top])
-        if size and instruction.helpers == 1 and block.is_in_ram and not block.host.is_logging:
+        if size and instruction.helpers == 1 and block.is_in_ram and not block.host.log:
             _around_out(block, instruction, size)
 
 
