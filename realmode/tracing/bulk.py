@@ -2,7 +2,8 @@
 
     {"type":"step","n":12  3456  ,"time":12  7890  ,"at":...  ,"regs":{"ax":6  5535  }}
 
-A number is cut before its last four digits, so that every piece is in a table or a cache.
+A number is cut before its last four digits, so that few pieces are ever new. They are handled by
+their indices in one list, and become text at the very end.
 """
 
 from __future__ import annotations
@@ -30,8 +31,9 @@ _CODE = struct.Struct("<qq")
 
 _SLOTS = 65_521  # a prime, and more than the 64,000 addresses of a screen in mode 13h
 _CUT = 10_000
-_LAST_DIGITS = np.array([*map(str, range(_CUT)), *(f"{each:04}" for each in range(_CUT))], object)
-_TYPES = "step", "service", "interrupt"
+_NOTHING = 2 * _CUT  # the piece after the last digits, without and with zeros in front
+_MOST_PIECES = 200_000
+_TYPES = "step", "service", "interrupt", ""
 _KEYS = [  # what may stand before a number
     *(
         f'{start}"{spelling}":'
@@ -47,17 +49,30 @@ _NUMBER_KEYS = {each: key for key, each in enumerate(_TYPES, _TIME_KEY + 1)}
 _BEFORE_REGISTERS = 5  # pieces
 
 
-class _Cache:
-    """Gives texts for whole columns of numbers. Each slot holds the last that was made for it."""
+class _Pieces:
+    def __init__(self) -> None:
+        self.texts, self.count = np.empty(_MOST_PIECES, object), 0
+        self.add([*map(str, range(_CUT)), *(f"{each:04}" for each in range(_CUT)), ""])
 
-    def __init__(self, make: Callable[..., str], columns: int) -> None:
-        self._make = make
-        self._texts = np.empty(_SLOTS, object)
+    def add(self, texts: list[str]) -> _Array:
+        start, self.count = self.count, self.count + len(texts)
+        if self.count > len(self.texts):
+            self.texts = np.resize(self.texts, 2 * self.count)
+        self.texts[start : self.count] = texts
+        return np.arange(start, self.count)
+
+
+class _Cache:
+    """Finds the pieces for whole columns of numbers. A slot holds the last that was made for it."""
+
+    def __init__(self, pieces: _Pieces, make: Callable[..., str], columns: int = 1) -> None:
+        self._pieces, self._make = pieces, make
+        self._indices = np.zeros(_SLOTS, np.int32)
         self._keys = np.full((columns, _SLOTS), -1, np.int64)
 
     def __call__(self, *columns: _Array) -> _Array:
         slots = sum(columns[1:], columns[0]) % _SLOTS
-        texts = self._texts.take(slots)
+        indices = self._indices.take(slots)
         are_missed = self._keys[0].take(slots) != columns[0]
         for keys, column in zip(self._keys[1:], columns[1:], strict=True):
             are_missed |= keys.take(slots) != column
@@ -66,10 +81,10 @@ class _Cache:
             wanted, places = np.array([each.take(missed) for each in columns]), slots.take(missed)
             filled, firsts = np.unique(places, return_index=True)
             self._keys[:, filled] = new = wanted[:, firsts]
-            self._texts[filled] = [*map(self._make, *new.tolist())]
-            texts[missed] = self._texts.take(places)
+            self._indices[filled] = self._pieces.add([*map(self._make, *new.tolist())])
+            indices[missed] = self._indices.take(places)
             missed = missed[(self._keys[:, places] != wanted).any(0)]
-        return texts
+        return indices
 
 
 class BulkWriter:
@@ -78,20 +93,27 @@ class BulkWriter:
     ) -> None:
         """`site_of` takes a segment, an address, a size and the code."""
         self._site_of, self._names = site_of, names
-        self._places = _Cache(self._place, 3)
-        self._first_digits = _Cache(_first_digits, 1)
-        self._flags = _Cache(_flags, 1)
-        self._write_starts = _Cache(lambda address: f',"writes":[{names.write_start(address)}', 1)
-        self._write_ends = _Cache(_write_end, 1)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._pieces = pieces = _Pieces()
+        self._places = _Cache(pieces, self._place, 3)
+        self._first_digits, self._flags = _Cache(pieces, _first_digits), _Cache(pieces, _flags)
+        self._write_starts = _Cache(pieces, self._write_start)
+        self._write_ends = _Cache(pieces, _write_end)
 
     def lines(self, batch: Batch) -> str | None:
         """Gives None if anything has changed between two records, which is rare."""
+        if self._pieces.count > _MOST_PIECES:
+            self._forget()
         rows = np.frombuffer(batch.rows, _STEP)
         records, registers = rows[:-1], rows["registers"].copy()
         registers[:, _IP] = rows["address"] - (registers[:, _CS] << 4)
         before, after = registers[:-1], registers[1:]
         events = np.fromiter(batch.events, int)
-        gaps = [index for index, site in batch.events.items() if not site.type]
+        kinds = np.full(len(records), _NUMBER_KEYS["step"])
+        kinds[events] = [_NUMBER_KEYS[site.type] for site in batch.events.values()]
+        gaps = np.flatnonzero(kinds == _NUMBER_KEYS[""])
         sizes = np.where(records["size"] - 1 < LONGEST, records["size"], INVALID_SIZE)
         sizes[events] = 0
         changes = before ^ after
@@ -100,7 +122,7 @@ class BulkWriter:
         changes[:, _IP] = (after[:, _IP] != (before[:, _IP] + sizes) & 0xFFFF) | changes[:, _CS]
         changes[gaps, _IP] = 0
         slots = np.flatnonzero(changes != 0)
-        owners, names = np.divmod(slots, len(ALL))
+        owners = slots // len(ALL)
         counts = np.bincount(owners, minlength=len(records))
         stores = np.frombuffer(batch.stores, _STORE)
         others = np.bincount(stores["step"], minlength=len(records))
@@ -111,45 +133,51 @@ class BulkWriter:
         has_more = others > 0
         lengths = _BEFORE_REGISTERS + 2 * counts + 1 + 2 * has_more
         ends = lengths.cumsum()
-        starts, pieces = ends - lengths, np.empty(ends[-1], object)
-        kinds = np.full(len(records), _NUMBER_KEYS["step"])
-        kinds[events] = [_NUMBER_KEYS.get(site.type, 0) for site in batch.events.values()]
+        starts, pieces = ends - lengths, np.full(ends[-1], _NOTHING)
         pieces[starts], pieces[starts + 1] = self._numbers(kinds, records["number"])
         pieces[starts + 2], pieces[starts + 3] = self._numbers(_TIME_KEY, records["time"])
         code = np.ascontiguousarray(records["code"]).view("<i8") & _FIRST_BYTES.take(sizes, 0)
         sites = (before[:, _CS].astype(np.int64) << 4 | sizes) << 24 | records["address"]
         pieces[starts + 4] = self._places(sites, code[:, 0], code[:, 1])
-        pieces[starts[events] + 4] = [site.members for site in batch.events.values()]
 
         ranks = np.arange(len(slots)) - (counts.cumsum() - counts).take(owners)
         are_wide, new = changes.take(slots) > 0xFFFF, after.take(slots)
         places = starts.take(owners) + _BEFORE_REGISTERS + 2 * ranks
-        keys, new = 4 * names + 2 * are_wide + (ranks == 0), np.where(are_wide, new, new & 0xFFFF)
+        keys, new = (
+            4 * (slots - owners * len(ALL)) + 2 * are_wide + (ranks == 0),
+            np.where(are_wide, new, new & 0xFFFF),
+        )
         pieces[places], pieces[places + 1] = self._numbers(keys, new)
 
         flags = (flipped.astype(np.int64) << 12 | flipped & after[:, _FLAGS]) << 2
         pieces[ends - 1 - 2 * has_more] = self._flags(flags | 2 * has_more | (counts > 0))
         is_alone = (others.take(stores["step"]) == 1) & (stores["size"] <= 4)
         batch.add_to_effects(stores.compress(~is_alone).tobytes())
-        places = ends[list(batch.effects)]
-        pieces[places - 2] = [*map(self._names.rest_of_line, batch.effects.values())]
-        pieces[places - 1] = ""
         stores = stores.compress(is_alone)
         places, data = ends.take(stores["step"]), stores["value"].astype(np.int64)
         pieces[places - 2] = self._write_starts(stores["address"])
         pieces[places - 1] = self._write_ends(data << 3 | stores["size"])
-        pieces[starts[gaps, None] + [0, 1, 2, 3, 5]] = ""
-        return "".join(pieces.tolist())
+        pieces[starts[gaps, None] + np.arange(_BEFORE_REGISTERS + 1)] = _NOTHING
+
+        texts = self._pieces.texts.take(pieces)
+        texts[starts[events] + 4] = [site.members for site in batch.events.values()]
+        texts[ends[list(batch.effects)] - 1] = [
+            *map(self._names.rest_of_line, batch.effects.values())
+        ]
+        return "".join(texts.tolist())
 
     def _numbers(self, keys: _Array | int, values: _Array) -> tuple[_Array, _Array]:
         """Each value after its key, in two pieces."""
         high = values.astype(np.int64) // _CUT
         low = values - high * _CUT + _CUT * (high > 0)
-        return self._first_digits(high * len(_KEYS) + keys), _LAST_DIGITS.take(low)
+        return self._first_digits(high * len(_KEYS) + keys), low
 
     def _place(self, site: int, *code: int) -> str:
         segment, size, address = site >> 28, site >> 24 & 0xF, site & 0xFFFFFF
         return self._site_of(segment, address, size, _CODE.pack(*code)).members if size else ""
+
+    def _write_start(self, address: int) -> str:
+        return f',"writes":[{self._names.write_start(address)}'
 
 
 def _first_digits(both: int) -> str:

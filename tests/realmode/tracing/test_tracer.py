@@ -235,7 +235,7 @@ def test_steps_written_in_bulk_are_as_those_written_one_by_one(tmp_path, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr("realmode.tracing.tracer._FEW", 1 << 30)
         one_by_one = [*map(json.dumps, run(path))]
-    monkeypatch.setattr("realmode.tracing.tracer._STEPS_WITHOUT_NUMPY", 0)
+    monkeypatch.setattr("realmode.tracing.tracer._RECORDS_WITHOUT_NUMPY", 0)
     assert [*map(json.dumps, run(path))] == one_by_one
 
 
