@@ -42,7 +42,7 @@ MOST_STEPS = 2048  # that woven code may add between two calls of `make_room`
 _MOST_STORES = 33 * MOST_STEPS  # ENTER makes that many
 
 
-class Tally(ctypes.Structure):
+class Cursor(ctypes.Structure):
     """What woven code shares with Python, to add rows of its own."""
 
     _fields_ = (
@@ -62,59 +62,59 @@ class StepLog:
         """`on_full` is called when there are `most` rows of a kind, and must take them."""
         self.steps = (LoggedStep * (most + MOST_STEPS))()
         self.stores = (LoggedStore * (most + _MOST_STORES))()
-        self.tally = Tally()
+        self.cursor = Cursor()
         self.close: Callable[[], None] = lambda: None
         self._most, self._on_full = most, on_full
 
     def take(self) -> tuple[bytes, bytes]:
         """The rows of `LoggedStep` and of `LoggedStore` so far."""
-        tally = self.tally
-        steps = ctypes.string_at(self.steps, tally.steps * LOGGED.size)
-        stores = ctypes.string_at(self.stores, tally.stores * STORED.size)
-        tally.steps = tally.stores = 0
+        cursor = self.cursor
+        steps = ctypes.string_at(self.steps, cursor.steps * LOGGED.size)
+        stores = ctypes.string_at(self.stores, cursor.stores * STORED.size)
+        cursor.steps = cursor.stores = 0
         return steps, stores
 
     def take_all_but_last(self) -> tuple[bytes, bytes]:
         """The last step is given too, but it stays, and so do its stores."""
-        tally, last = self.tally, self.tally.steps - 1
-        end = tally.stores
+        cursor, last = self.cursor, self.cursor.steps - 1
+        end = cursor.stores
         while end and self.stores[end - 1].step == last:
             end -= 1
         steps, stores = self.take()
-        self.steps[0], tally.steps = self.steps[last], 1
+        self.steps[0], cursor.steps = self.steps[last], 1
         for _, address, size, value in STORED.iter_unpack(stores[end * STORED.size :]):
-            self.stores[tally.stores] = 0, address, size, value
-            tally.stores += 1
+            self.stores[cursor.stores] = 0, address, size, value
+            cursor.stores += 1
         return steps, stores[: end * STORED.size]
 
     def make_room(self) -> int:
         """For woven code, which checks no bounds. Returns how many steps it may add."""
-        tally = self.tally
-        if max(tally.steps, tally.stores) >= self._most:
+        cursor = self.cursor
+        if max(cursor.steps, cursor.stores) >= self._most:
             self._on_full()
-        assert max(tally.steps, tally.stores) < self._most
+        assert max(cursor.steps, cursor.stores) < self._most
         return MOST_STEPS - 1  # and one that is turned back
 
     def add_step(
         self, registers: bytes, address: int, size: int, number: int, time: int, code: bytes
     ) -> int:
         """Returns its index."""
-        tally = self.tally
-        if tally.steps >= self._most:
+        cursor = self.cursor
+        if cursor.steps >= self._most:
             self._on_full()
-        index = tally.steps
+        index = cursor.steps
         LOGGED.pack_into(
             self.steps, index * LOGGED.size, registers, address, size, number, time, code
         )
-        tally.steps = index + 1
+        cursor.steps = index + 1
         return index
 
     def add_store(self, address: int, data: bytes) -> None:
-        tally = self.tally
-        if tally.stores >= self._most:
+        cursor = self.cursor
+        if cursor.stores >= self._most:
             self._on_full()
-        index, value = tally.stores, int.from_bytes(data, "little")
+        index, value = cursor.stores, int.from_bytes(data, "little")
         STORED.pack_into(
-            self.stores, index * STORED.size, tally.steps - 1, address, len(data), value
+            self.stores, index * STORED.size, cursor.steps - 1, address, len(data), value
         )
-        tally.stores = index + 1
+        cursor.stores = index + 1

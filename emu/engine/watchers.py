@@ -61,7 +61,7 @@ class Watchers:
     def forget_what_was_told(self) -> None:
         self._last_told.clear()
         for log in self.logs:
-            log.tally.last = 0
+            log.cursor.last = 0
 
     def mend(self, address: int, watcher: Watcher) -> Callable[[], None]:
         """Like `watch`, for the engine's own sake. It goes first, and does not count as looking."""
@@ -118,7 +118,7 @@ class Watchers:
         """Log every instruction and store, at less cost than watchers that did."""
         core, log = self._core, StepLog(most, on_full)
         begun, watched, clock = core.progress.begun, self._watchers, core.clock
-        read, slots, tally = core.read_registers, core.slots, log.tally
+        read, slots, cursor = core.read_registers, core.slots, log.cursor
         ram, top = core.memory.ram, core.memory.top
 
         def on_instruction(_engine: int, address: int, size: int, _user: int) -> None:
@@ -131,8 +131,8 @@ class Watchers:
             try:
                 if address in watched and self._tell_watchers(address, size, moment):
                     self._stop_before_instruction()
-                elif tally.last != moment:
-                    tally.last = moment
+                elif cursor.last != moment:
+                    cursor.last = moment
                     read()
                     core.in_engine = raw = slots.raw
                     place = address % top

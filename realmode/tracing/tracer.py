@@ -84,7 +84,7 @@ class Tracer:
         self._sites: dict[tuple[int, int], TraceSite] = {}  # by segment and address
         make_log = self._cpu.log_all if self._watches_steps else StepLog
         self._log = make_log(_RECORDS_IN_A_BATCH, self._write_down)
-        self._tally = self._log.tally
+        self._cursor = self._log.cursor
         self._events: dict[int, TraceSite] = {}  # as in a `Batch`
         self._effects: defaultdict[int, Effects] = defaultdict(Effects)
         self._weight = self._records_so_far = 0
@@ -159,7 +159,7 @@ class Tracer:
     def begin_anew(self) -> None:
         """A program was loaded or a snapshot restored: say how everything stands."""
         self._write_down()
-        self._tally.stores = 0
+        self._cursor.stores = 0
         self._effects.get(0, _NO_EFFECTS).writes.clear()  # the loader's
         self.settle()
         computer, source = self._computer, self._computer.source
@@ -203,7 +203,7 @@ class Tracer:
     @property
     def _last(self) -> int:
         """The row of the open record."""
-        return int(self._tally.steps) - 1
+        return int(self._cursor.steps) - 1
 
     def _open(self, site: TraceSite) -> None:
         regs, number, time = self._regs, 0, 0
@@ -365,7 +365,7 @@ class Tracer:
     def _on_write(self, address: int, data: bytes) -> None:
         if not data or self.closed or not (self._watches_steps or self._is_in_a_record):
             return
-        last = self._tally.steps - 1
+        last = self._cursor.steps - 1
         if len(data) <= 2 and last not in self._effects:  # which must come after the stores
             self._log.add_store(address, data)
         else:

@@ -138,7 +138,7 @@ class Weaver:
         core, log = self._core, self._host.log
         if not log:
             return count
-        log.tally.executed, core.progress.base.value = core.executed, core.clock.base
+        log.cursor.executed, core.progress.base.value = core.executed, core.clock.base
         return min(count, log.make_room())
 
     def before_instruction(self) -> None:

@@ -4,8 +4,8 @@
     mov  [bx], ax               ->      mov  [bx], ax
                                         write the step, address, size and value
 
-The hook stays where an address is watched. The stores that the engine does for us reach Python by a
-hook too.
+The hook stays where an address is watched, and for an invalid opcode. The stores that the engine
+does for us reach Python by a hook too.
 """
 
 from __future__ import annotations
@@ -15,13 +15,14 @@ from collections.abc import Callable
 from typing import Any
 
 from emu.engine.internals import SEGMENTS, Segment, X86State
-from emu.engine.steplog import ADDRESSES, LoggedStep, LoggedStore, Tally
+from emu.engine.steplog import ADDRESSES, LoggedStep, LoggedStore, Cursor
 from emu.engine.weaving.block import Block, Instruction, Temp
 from emu.engine.weaving.builder import Builder
 from emu.memory import Memory
 from emu.registers import ALL
 
 _WORD, _SLOT = 8, 4
+_NO_SIZE = 0xF1F1F1F1  # what the hook is told of an invalid opcode
 
 
 def log_steps(block: Block, memory: Memory, needs_hook: Callable[[int], bool]) -> None:
@@ -30,7 +31,10 @@ def log_steps(block: Block, memory: Memory, needs_hook: Callable[[int], bool]) -
     for instruction, end in zip(block.instructions, ends, strict=True):
         calls = [at for at, op in enumerate(instruction.ops) if op.has_effects]
         checks = [at for at in calls if instruction.ops[at].constants[0] == block.exit_check]
-        if checks and not needs_hook(instruction.address):
+        is_invalid = any(
+            op.name == "movi_i32" and op.constants[0] % 2**32 == _NO_SIZE for op in instruction.ops
+        )
+        if checks and not is_invalid and not needs_hook(instruction.address):
             code = Builder(block)
             _write_row(code, instruction, end - instruction.address, memory)
             instruction.helpers, instruction.is_logged = sum(at > checks[0] for at in calls), True
@@ -40,12 +44,12 @@ def log_steps(block: Block, memory: Memory, needs_hook: Callable[[int], bool]) -
 def _write_row(code: Builder, instruction: Instruction, size: int, memory: Memory) -> None:
     """An instruction that the engine starts again leaves a row that is not counted."""
     assert code.host.log
-    tally = ctypes.addressof(code.host.log.tally)
-    index, begun = code.field(tally, Tally.steps), code.load(code.host.begun)
-    number = code.add(begun, code.field(tally, Tally.executed))
+    cursor = ctypes.addressof(code.host.log.cursor)
+    index, begun = code.field(cursor, Cursor.steps), code.load(code.host.begun)
+    number = code.add(begun, code.field(cursor, Cursor.executed))
     moment = code.add(code.compute("mul_i64", number, ADDRESSES), instruction.address)
-    steps = code.choose(moment, "==", code.field(tally, Tally.last), index, code.add(index, 1))
-    _fill(code, tally, Tally, steps=steps, last=moment)
+    steps = code.choose(moment, "==", code.field(cursor, Cursor.last), index, code.add(index, 1))
+    _fill(code, cursor, Cursor, steps=steps, last=moment)
     row = _row(code, code.host.log.steps, index)
     _fill(code, row, LoggedStep, number=number, time=code.add(begun, code.load(code.host.base)))
     for slot, name in enumerate(ALL):
@@ -71,9 +75,12 @@ def _register(code: Builder, name: str, ip: int) -> int:
 def log_store(code: Builder, address: Temp, size: int) -> None:
     """It has just been done."""
     assert code.host.log
-    tally = ctypes.addressof(code.host.log.tally)
-    index, step = code.field(tally, Tally.stores), code.subtract(code.field(tally, Tally.steps), 1)
-    _fill(code, tally, Tally, stores=code.add(index, 1))
+    cursor = ctypes.addressof(code.host.log.cursor)
+    index, step = (
+        code.field(cursor, Cursor.stores),
+        code.subtract(code.field(cursor, Cursor.steps), 1),
+    )
+    _fill(code, cursor, Cursor, stores=code.add(index, 1))
     row = _row(code, code.host.log.stores, index)
     value = code.load(code.add(address, code.host.ram), size=size)
     _fill(code, row, LoggedStore, step=step, address=address, size=size, value=value)
