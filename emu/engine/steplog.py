@@ -83,7 +83,7 @@ class StepLog:
         steps, stores = self.take()
         self.steps[0], cursor.steps = self.steps[last], 1
         for _, address, size, value in STORED.iter_unpack(stores[end * STORED.size :]):
-            self.stores[cursor.stores] = 0, address, size, value
+            self.stores[cursor.stores] = LoggedStore(0, address, size, value)
             cursor.stores += 1
         return steps, stores[: end * STORED.size]
 
@@ -102,7 +102,7 @@ class StepLog:
         cursor = self.cursor
         if cursor.steps >= self._most:
             self._on_full()
-        index = cursor.steps
+        index: int = cursor.steps
         LOGGED.pack_into(
             self.steps, index * LOGGED.size, registers, address, size, number, time, code
         )

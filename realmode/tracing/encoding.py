@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from asm.program import Symbol
+from asm.program import Span, Symbol
 from emu.memory import linear
 from emu.registers import ALL, FLAG_BITS
 from realmode.analysis.sourcemap import SourceMap, outermost
@@ -126,7 +126,7 @@ class SourceTerms:
         )
         self.place = lru_cache(1 << 12)(self._make_place)
         self._named = lru_cache(1 << 14)(self._make_named)
-        things = *source.all_symbols, *source.all_spans
+        things: list[Symbol | Span] = [*source.all_symbols, *source.all_spans]
         self._end = max((source.address_of(each) + each.size for each in things), default=0)
 
     def program(self, addresses: list[Entry] | None) -> str:
