@@ -196,7 +196,7 @@ class Interrupts(Device):
         return is_direct and not (is_watched or is_awaited or self._memory.has_stray_code)
 
     def offer(self, offer: Offer, units: int = 0) -> None:
-        """A service that programs call by the thousand does this last, if it is wanted.
+        """Let the processor queue more calls like this one. A service does this last.
 
         `units` is what it charges for each call, beyond the call itself.
         """

@@ -62,7 +62,7 @@ class Ports:
     def __init__(self, clock: Clock, report: Callable[[str], None]) -> None:
         self.table: dict[int, Port] = {}
         self.override: PortOverride | None = None
-        self.side_effects: dict[int, Callable[[], object]] = {}  # of ports that are not supported
+        self.side_effects: dict[int, Callable[[], object]] = {}  # of touching an unsupported port
         self.on_access: Listeners[[int, int, bool]] = Listeners()  # port, byte, is it a write
         self._clock = clock
         self._report = report
@@ -114,7 +114,7 @@ class Ports:
             number, size, values = number + 1, size - 1, values >> 8
 
     def only_asked(self) -> None:
-        """The read of a byte that was just charged as a poll is like `Interrupts.only_asked`."""
+        """The byte just read, and charged as a poll, stays the same until an alarm has rung."""
         if not self.on_access:
             self._clock.asking += self._clock.costs.port + self._clock.costs.poll
 

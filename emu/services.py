@@ -27,7 +27,7 @@ class Services(Generic[Owner]):
     """Each function takes the object that owns the table, and works on the caller's registers.
 
     A function's name is its meaning in traces and in the manual. `absent` names functions that
-    are left out, and `refuse` answers for those as a PC without them would.
+    are left out, or that an early edition lacks. `refuse` answers as a PC without them would.
     """
 
     def __init__(

@@ -222,19 +222,6 @@ class Graphics(Surface):
         else:
             self._scroll_lines(page, left, ys, lines, blank * cells)
 
-    def feed(self, page: int, column: int, row: int) -> int:
-        pitch, height = self.pitch, self._height
-        is_usual = (
-            self.banks == 1 and self.columns == self.ram[fields.COLUMNS] == pitch // self.depth
-        )
-        size = min((row + 1) * height, self.mode.height) * pitch
-        if not (is_usual and (area := self._in_place(page, 0, 0, size))):
-            return super().feed(page, column, row)
-        gap = height * pitch
-        area[:-gap] = area[gap:]
-        area[-gap:] = bytes(gap)
-        return row
-
     def _scroll_lines(self, page: int, left: int, ys: range, up: int, blank: bytes) -> None:
         old = [self._read(page, left, y, len(blank) // self.depth) for y in ys]
         for y, line in zip(ys, shifted(old, up, blank), strict=False):

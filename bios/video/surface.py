@@ -130,6 +130,7 @@ class Text(Surface):
         return self.get_character(page, column, row) >> 8
 
     def feed(self, page: int, column: int, row: int) -> int:
+        """The usual case is spelt out, which prints lines half as fast again."""
         view, start, pitch = self.view, self.address, self.ram[fields.COLUMNS] * 2
         last, end = start + row * pitch, start + (row + 1) * pitch
         is_usual = not page and 2 * column < pitch and end <= start + 0x8000
