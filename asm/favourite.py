@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,10 @@ _TOPICS = {"asm", "assembly", "assembler", "nasm", "masm", "tasm", "dos", "emu",
 _MOST_LINKED = 20  # programs whose modules are looked for
 _DWARFED = 4  # a program is no rival to one that is so many times as large
 _SUBSTANTIAL = 300  # statements; an exercise has fewer
+_COLLECTION = 12  # among more programs, one shows a weak sign by chance
 _MOST = 0.6
+
+_Sign = tuple[Callable[[list[Path]], list[Path]], str]  # which programs show it, and in words
 
 
 class Favourite(NamedTuple):
@@ -31,20 +35,24 @@ class Favourite(NamedTuple):
 def favourite(programs: Sequence[Path], folder: Path, sources: Sources) -> Favourite | None:
     """Each sign that some of them show rules out the others. None if several are left."""
     signs, left = _Signs(programs, folder, sources), [*programs]
-    tests: list[tuple[Callable[[list[Path]], list[Path]], str]] = [
+    strong: list[_Sign] = [
         (signs.not_aside, "the others are named like tests, examples or old copies"),
         (signs.starting_others, "it runs others"),
         (signs.in_readme, "the README points to it"),
         (signs.not_dwarfed, "the others are much smaller"),
+        (signs.named_like_folder, "it is named like the folder"),
+    ]
+    weak: list[_Sign] = [
         (signs.in_likely_folder, "the name of its folder says so"),
         (signs.named_main, "its name says so"),
-        (signs.named_like_folder, "it is named like the folder"),
         (signs.named_likely, "its name says so"),
         (signs.built, "its author built it there"),
         (signs.with_most_code, "it has most of their code"),
     ]
-    for test, reason in tests:
-        left = test(left) or left
+    for showing, reason in strong + weak:
+        if len(left) > _COLLECTION and (showing, reason) in weak:
+            return None
+        left = showing(left) or left
         if len(left) == 1:
             return Favourite(left[0], reason)
     return None
@@ -100,9 +108,10 @@ class _Signs:
 
     def named_like_folder(self, programs: list[Path]) -> list[Path]:
         words = words_in(os.path.basename(os.path.abspath(self._folder)))
-        whole = "".join(word for word in words if word not in _TOPICS)
-        names = {path: "".join(words_in(path.stem)) for path in programs}
-        return [path for path, name in names.items() if len(name) > 2 and name in whole]
+        words = [word for word in words if word not in _TOPICS]
+        names = {"".join(words[at:end]) for at, end in combinations(range(len(words) + 1), 2)}
+        telling = {name for name in names if len(name) > 2 and not _is_likely(Path(name))}
+        return [path for path in programs if "".join(words_in(path.stem)) in telling]
 
     def named_likely(self, programs: list[Path]) -> list[Path]:
         return [path for path in programs if _is_likely(Path(path.stem))]

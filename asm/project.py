@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MAX_SOURCES = 256  # that are looked at in one folder
 _ASIDE = (
     r"test\w*|\w+test|pruebas?|e(xa|xe|je)mpl\w+|samples?|template|old\w*|backups?|bak|copy|c[oó]pia|"
-    r"te?mp|drafts?|experiments?|unused|tools?"
+    r"te?mp|drafts?|experiments?|unused|tools?|utils?|lib"
 )
 _OBJECTS = (".obj", ".lib")
 

@@ -443,6 +443,7 @@ def test_the_author_may_point_to_one_of_several_programs(project, capsys, files)
         ("test src/a", "test"),
         ("lab1/main lab2/b", None),
         ("a remainder asm", None),
+        ("a b c d e f g h i j k l final", None),
     ],
 )
 def test_names_may_tell_the_main_program(project, tmp_path, names, chosen):
