@@ -169,11 +169,11 @@ class Encoding:
         spelling = "{} [...]" if self.nasm else "{} PTR"
         advice = " or ".join(spelling.format(size_name(size)[2:].upper()) for size in sizes[:2])
         dialect = self.mode.dialect
-        is_letter = self.mnemonic == "mov" and bool(value.text)
-        takes_byte = dialect.loose or (dialect.may_be_masm_6 and is_letter)
-        if sizes[0] != 1 or not (takes_byte or dialect.name == "tasm"):
+        # TASM takes a word. So does ML with /Zm, which is what MASM 6's MASM.EXE runs.
+        takes_word = dialect.name == "tasm" or (dialect.may_be_masm_6 and last.kind == "i")
+        if sizes[0] != 1 or not (dialect.loose or takes_word):
             raise SourceError(f"the size of this operand is not given: write {advice}", memory.at)
-        size = 1 if takes_byte else 2  # TASM warns, and takes a word
+        size = 1 if dialect.loose else 2
         message = f"no size is given, so this is taken as {size_name(size)}: write {advice}"
         self.layout.warn(message, memory.at)
         return size
@@ -286,10 +286,11 @@ class Encoding:
         try:
             return fit(number, size, dialect, self.layout, at)
         except SourceError as problem:
-            if size != 2 or not dialect.may_be_masm_6:
+            is_taken = size == 2 or (size == 1 and 0xFF00 <= number <= 0xFFFF)
+            if not (is_taken and dialect.may_be_masm_6):
                 raise
-            self.layout.doubt(problem, "Only MASM 6 builds this, and it drops the upper bits")
-            return fit(number & 0xFFFF, size, dialect, self.layout, at)
+            self.layout.doubt(problem, "Some versions of MASM build this, and drop the upper bits")
+            return (number % 256**size).to_bytes(size, "little")
 
     def _is_relocatable(self, value: Value) -> bool:
         """To FASM an offset is a number like any other."""

@@ -1,7 +1,7 @@
 ;: dialect masm
 .model small
 .code
-start:  mov [bx], 5                         ;! write BYTE PTR or WORD PTR
+start:  inc  [bx]                           ;! write BYTE PTR or WORD PTR
         jmp short away                      ;! too far for a short jump
         db 200 dup (0)
 away:   endp                                ;! no PROC

@@ -9,5 +9,5 @@
 late    db   ?
         .code
 start:  mov  al, late                   ;= A0 00 00
-        mov  [bx], '0'                  ;? taken as a byte
+        mov  [bx], '0'                  ;? taken as a word
         end  start

@@ -1,7 +1,8 @@
 ;: output
 .model small
 .code
-s:      test ax, 100000                 ;? Only MASM 6 builds this
-        mov ax, 65536 + 4C00h           ;? Only MASM 6 builds this
+s:      test ax, 100000                 ;? drop the upper bits
+        mov bl, 0FFFFh                  ;? drop the upper bits
+        mov ax, 65536 + 4C00h           ;? drop the upper bits
         int 21h
         end s
