@@ -350,6 +350,8 @@ def _pushes(module: Module, argument: str, wanted: int) -> tuple[list[str], int]
     if own == 1:
         if wanted == 1 and register.endswith("l"):
             return [f"push {register[0]}x"], 2
+        if wanted == 1:
+            return [f"mov al, {argument}", "push ax"], 2
         extend = "cbw" if value.type is TYPES["sbyte"] else "mov ah, 0"
         return [f"mov al, {argument}", extend, *["push 0"] * (size // 2 - 1), "push ax"], size
     if register or size == 2:

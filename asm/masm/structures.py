@@ -79,19 +79,27 @@ class Structure(Type):
                 size, values = _measured(module, field.type, given[position])
             if size > room:
                 raise SourceError(f"this is {size} bytes, but field '{field.name}' has {room}")
-            is_text = len(default) == 1 and isinstance(default[0], bytes) and any(default[0])
+            is_text = _is_text(default)
             if position in given and field.count > 1 and not is_text:
                 what = f"other values for '{field.name}', which is a list"
                 module.refuse("masm5", what, "set them with instructions")
-            items += [
-                bytes(field.offset - end),
-                *values,
-                (b" " if is_text else b"\0") * (room - size),
-            ]
+            is_blank = is_text or (module.dialect.name == "tasm" and _is_text(values))
+            rest = b" " * room if is_blank else _constant_bytes(default).ljust(room, b"\0")
+            items += [bytes(field.offset - end), *values, rest[size:]]
             end = field.offset + room
         items = [item for item in (*items, bytes(self.size - end)) if item]
         module.sources.spend(len(items) // 8)
         return items
+
+
+def _is_text(items: list[Item]) -> bool:
+    return len(items) == 1 and isinstance(items[0], bytes) and any(items[0])
+
+
+def _constant_bytes(items: list[Item]) -> bytes:
+    """Those that `_measured` has put in place of some items, if it has."""
+    inner = items[0].items if len(items) == 1 and isinstance(items[0], Duplicate) else ()
+    return inner[0] if len(inner) == 1 and isinstance(inner[0], bytes) else b""
 
 
 def _measured(module: Module, type: Type, items: list[Item]) -> tuple[int, list[Item]]:

@@ -290,7 +290,7 @@ class Encoding:
             if not (is_taken and dialect.may_be_masm_6):
                 raise
             self.layout.doubt(problem, "Some versions of MASM build this, and drop the upper bits")
-            return (number % 256**size).to_bytes(size, "little")
+            return (number % (1 << size * 8)).to_bytes(size, "little")
 
     def _is_relocatable(self, value: Value) -> bool:
         """To FASM an offset is a number like any other."""
