@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
@@ -14,25 +16,13 @@ from realmode.errors import UsageError
 _CODE, _DATA = ("procedure", "label"), ("variable", "segment")
 
 
-def fits(name: str, alias: str) -> bool:
-    """Only * is special, since an assembler's names may have ? in them."""
-    first, *others = alias.lower().split("*")
-    if not others or not name.lower().startswith(first):
-        return name.lower() == alias.lower()
-    rest = name.lower()[len(first) :]
-    for part in filter(None, others[:-1]):
-        _, found, rest = rest.partition(part)
-        if not found:
-            return False
-    return rest.endswith(others[-1])
-
-
 def matching(source: SourceMap, aliases: Sequence[str], is_code: bool = False) -> Iterator[Symbol]:
     """By alias, and then as they are declared. No * stands for a segment."""
     for alias in aliases:
         if "*" in alias:
             symbols = source.symbols if is_code else source.variables
-            found = [each for each in symbols if fits(each.name, alias)]
+            pattern = glob.escape(alias.lower()).replace("[*]", "*")  # A name may have ? in it.
+            found = [each for each in symbols if fnmatchcase(each.name.lower(), pattern)]
         else:
             found = [*filter(None, [source.find(alias)])]
         yield from (each for each in found if each.kind in (_CODE if is_code else _DATA))

@@ -127,14 +127,14 @@ def read(
     fields = mistakes.read("", readers.table, table, keys)
     template = mistakes.read("", _template, {k: table[k] for k in inputs.READERS if k in table})
     mistakes.finish()
-    fields = {key: value for key, value in fields.items() if key not in inputs.READERS}
     rules = defaults.get("rules", {}) | fields.get("rules", {})
     fields["max_instructions"] = rules.pop("max_instructions", None)
     fields["rules"] = CaseRules(**rules)
     fields["files"] = defaults.get("files", {}) | fields.get("files", {})
     defaults = {"limit": _LIMIT_OF_A_CALL} | defaults if context.is_call else defaults
     fields |= {"checks": fields.pop("expect", []), "parsed": {}}
-    fields = {key: each for key, each in (defaults | fields).items() if key not in _OF_THE_CONTEXT}
+    taken = *inputs.READERS, *_OF_THE_CONTEXT
+    fields = {key: each for key, each in (defaults | fields).items() if key not in taken}
     case = Case(table=table, context=context, template=template, **fields)
     _require_sense(case, must_check)
     return case

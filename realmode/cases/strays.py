@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 
 from emu import rom
 from emu.memory import MEGABYTE, linear
@@ -27,9 +28,10 @@ class StrayWrites:
         self._first: Mismatch | None = None
         self._stack_top = linear(trial.before.ss, trial.before.sp - 1) + 1
         self._allowed.append(self._free_stack())
-        self._undo = [machine.cpu.watch_writes(self._on_store, *gap) for gap in self._gaps()]
+        self._watching = trial.cleanup.enter_context(ExitStack())
+        for gap in self._gaps():
+            self._watching.callback(machine.cpu.watch_writes(self._on_store, *gap))
         trial.cleanup.callback(machine.memory.on_write.add(self._on_service_write))
-        trial.cleanup.callback(self._unwatch)
 
     def _extent(self, place: str, size: int | None) -> range:
         if place == "screen":
@@ -84,11 +86,7 @@ class StrayWrites:
         if strays:
             text = f"it writes to {self._name(strays[0])}, which it should leave alone"
             self._first = Mismatch(text, BlameTarget("code", instruction))
-            self._unwatch()
-
-    def _unwatch(self) -> None:
-        while self._undo:
-            self._undo.pop()()
+            self._watching.close()
 
     def _name(self, address: int) -> str:
         for symbol in self._source.variables:

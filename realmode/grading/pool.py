@@ -171,8 +171,8 @@ def grade(
     workspace: GradingWorkspace,
     submissions: Sequence[Submission],
     most_workers: int,
-    on_tick: Callable[[], object] = lambda: None,
-    read_sources: SourceReader | None = None,
+    on_tick: Callable[[], object],
+    read_sources: SourceReader | None,
 ) -> Generator[tuple[int, Marks], None, None]:
     """The marks of each submission, with its index, as they come.
 

@@ -7,7 +7,7 @@ trial and returns the `expect` table that would describe it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -28,15 +28,11 @@ OBSERVERS: dict[str, Callable[[Trial], dict[str, Any]]] = (
 )
 
 
-def checks(table: Any, context: Context) -> list[Check]:
-    return _checks(EXPECTATIONS | {"not": _forbidden}, context, table)
-
-
-def _checks(
-    functions: dict[str, Callable[[Context, Any], list[Check]]], context: Context, table: Any
-) -> list[Check]:
-    keys = {key: partial(function, context) for key, function in functions.items()}
-    return [check for each in readers.table(table, keys).values() for check in each]
+def checks(table: Any, context: Context, keys: Iterable[str] = ()) -> list[Check]:
+    """With `keys`, the table may have no others."""
+    every = EXPECTATIONS | {"not": _forbidden}
+    allowed = {key: partial(every[key], context) for key in keys or every}
+    return [check for each in readers.table(table, allowed).values() for check in each]
 
 
 def _forbidden(context: Context, table: Any) -> list[Check]:
@@ -44,7 +40,7 @@ def _forbidden(context: Context, table: Any) -> list[Check]:
         test, text = check.begin(trial), f"it shows what is forbidden: {check.name}"
         return lambda: None if test() else Mismatch(text, actual=trial.output)
 
-    found = _checks({key: EXPECTATIONS[key] for key in _FORBIDDABLE}, context, table)
+    found = checks(table, context, _FORBIDDABLE)
     return [Check(f"not {each.name}", partial(begin, each)) for each in found]
 
 
