@@ -43,7 +43,6 @@ _NOT_EMU8086_SECOND = _words("struc struct union record typedef textequ group pr
 _AFTER_8086 = _words("eax ebx ecx edx esi edi ebp esp finit fninit fld fild")
 _TEMPLATE_LINES = ("customize this and other start-up templates", "executable file template.")
 _NASM_SECOND = _words("times resb resw resd resq incbin")
-_FASM_RESERVATIONS = _words("rb rw rd")
 _QUOTES = "'\""
 _TAKE_WORDS = _words("push pop call jmp")
 _SIZES = _words("byte word dword")
@@ -187,9 +186,15 @@ class _Evidence:
 
     def _weigh_fasm(self, first: str, second: str, words: list[str]) -> None:
         is_format = first == "format" and second in ("binary", "mz")
-        is_macro = "macro" in (first, self._last_first) and "{" in words
-        reserves = first not in MNEMONICS and not _FASM_RESERVATIONS.isdisjoint(words[:-1][:2])
-        is_data = reserves and second not in DATA_DIRECTIVES and second not in ("equ", "=")
+        is_macro = (first == "macro" and "{" in words) or (self._last_first, first) == (
+            "macro",
+            "{",
+        )
+        # Elsewhere RB may be a name, so only `buffer RB 80` counts.
+        is_data = (
+            second in ("rb", "rw", "rd") and "".join(words[2:3]).isalnum() and "," not in words
+        )
+        is_data &= first not in MNEMONICS and first not in ("proc", "label", "macro")
         self.is_for_fasm |= is_format or ((is_macro or is_data) and not self._is_not_fasm())
         self._last_first = first
 

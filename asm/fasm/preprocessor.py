@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import count, takewhile, zip_longest
+from itertools import count, zip_longest
 from pathlib import Path
 
 from asm.errors import FatalError, Report, SourceError
@@ -14,7 +14,7 @@ from asm.tokens import Cursor, Line
 
 _STRING, _NAME = r"""(?:'[^']*')+|(?:"[^"]*")+""", r"[^-\s+/*=<>()[\]{}:,|&~#`;\\]+"
 _TOKEN = re.compile(rf"{_STRING}|;.*|\d+\.\d*[eE][-+]\d+|{_NAME}|\S")
-_UNSUPPORTED = "if repeat while virtual load store struc match rept irp irps define restore purge"
+_UNSUPPORTED = "if repeat while virtual label load store struc match rept irp define restore purge"
 
 
 class Preprocessor:
@@ -48,7 +48,7 @@ class Preprocessor:
             name, parameters = cursor.name(), [each for each in words[2:] if each not in ",*"]
             if {"[", ":", "=", "&"} & set(parameters):
                 raise FatalError("of FASM's macros, only those with plain parameters are supported")
-            self.macros[name] = parameters, [*takewhile(lambda each: each.key != "}", lines)][1:]
+            self.macros[name] = parameters, _body(lines)
         elif words[0] in self.macros and cursor.peek() != ":":
             macro = self.macros.pop(words[0])  # In its own body, its name is the instruction's.
             yield from self._run(self._expansion(*macro, cursor), f"macro '{words[0]}'")
@@ -72,6 +72,15 @@ class Preprocessor:
                 values |= {name: [f"{name}?{serial}"] for name in cursor.words[1::2]}
             elif words:
                 yield Cursor(cursor.line.expanded(check_length(" ".join(words)), call.line), words)
+
+
+def _body(lines: Iterator[Cursor]) -> list[Cursor]:
+    body: list[Cursor] = []
+    for cursor in lines:
+        if cursor.key == "}" and body[:1] and body[0].key == "{":
+            return body[1:]
+        body.append(cursor)
+    raise SourceError("this needs a body between { and }")
 
 
 def _tokenized(lines: Iterator[Line]) -> Iterator[Cursor]:

@@ -140,6 +140,13 @@ def test_a_source_for_fasm_is_told_by_its_own_words(sign):
     assert build(f"org 100h / n = 2 + 1 shl 1 / db n / {sign}").image == b"\4"
 
 
+@pytest.mark.parametrize(
+    "lines", ["rd proc / rd endp", "rb db 1 / mov al, rb + 1", "rw macro / endm"]
+)
+def test_names_that_are_words_of_fasm_say_nothing(lines):
+    assert build(f"org 100h / ret / {lines}").dialect == "emu8086"
+
+
 def test_fasm_for_another_system_is_named_as_such():
     with pytest.raises(AssemblyError, match="Windows or Linux, with FASM"):
         build("format PE GUI / ret")

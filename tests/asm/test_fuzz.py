@@ -24,9 +24,12 @@ def damaged(chance, texts, vocabulary):
 
 
 def fuzz(dialect, seed, rounds):
-    folders = [dialect] if dialect == "nasm" else ["masm", "tasm", "emu8086"]
+    folders = [dialect] if dialect in ("nasm", "fasm") else ["masm", "tasm", "emu8086"]
     paths = sorted(path for folder in folders for path in (CASES / folder).glob("*.asm"))
-    texts = [re.sub(r";.*|.*included\.inc.*", "", p.read_text(encoding="utf-8")) for p in paths]
+    texts = [
+        re.sub(r";.*|.*(included\.inc|flat\.asm).*", "", p.read_text(encoding="utf-8"))
+        for p in paths
+    ]
     vocabulary = sorted({f" {word} " for text in texts for word in re.findall(r"[.%]?\w+", text)})
     chance = random.Random(seed)
     built = 0
@@ -42,6 +45,6 @@ def fuzz(dialect, seed, rounds):
     return built
 
 
-@pytest.mark.parametrize("dialect", ["masm", "tasm", "emu8086", "nasm"])
+@pytest.mark.parametrize("dialect", ["masm", "tasm", "emu8086", "nasm", "fasm"])
 def test_damaged_sources(dialect):
     assert 0 < fuzz(dialect, seed=dialect, rounds=150) < 150

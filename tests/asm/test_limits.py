@@ -15,6 +15,8 @@ DOUBLING = " / ".join(f"%define a{n + 1} a{n} a{n}" for n in range(40))
         ("nop / include test.asm", 2, "nested more than 64"),
         ("nop / %include 'test.asm'", 2, "nested more than 64"),
         ("%macro again 0 / again / %endmacro / again", 4, "cannot call itself"),
+        ("format binary / include 'test.asm'", 2, "nested more than 64"),
+        ("format binary / macro open { / nop", 2, "between { and }"),
         ("nop / db 1000000000 dup (0)", 2, "over 4 MB"),
         ("nop / db 1000 dup (1000 dup (1000 dup (0)))", 2, "over 4 MB"),
         ("nop / times 1000000000 db 0", 2, "over 4 MB"),
