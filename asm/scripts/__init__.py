@@ -73,11 +73,12 @@ def _groups_near(path: Path, sources: Sources) -> Iterator[tuple[Path, list[Path
     folder = path.parent
     yield folder, _scripts_in(folder, sources)
     for _ in range(_LEVELS_UP):
-        way_down = os.path.basename(os.path.abspath(folder)).lower()
+        way_down = re.escape(os.path.basename(os.path.abspath(folder)))
         folder = folder / ".." if folder.name in ("", "..") else folder.parent
         scripts = _scripts_in(folder, sources)
         # Scripts that never spell the way down to the source belong to some other project.
-        if any(way_down in line.lower() for each in scripts for line in sources.peek(each)):
+        text = "\n".join(line for each in scripts for line in sources.peek(each))
+        if text and re.search(rf"(?i)(?<![\w.-]){way_down}(?![\w.-])", text):
             yield folder, scripts
 
 

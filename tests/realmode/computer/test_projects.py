@@ -291,8 +291,8 @@ def test_a_script_says_how_it_is_built(project, capsys):
 def test_a_script_above_a_named_source_counts_only_aloud(project, capsys):
     project({"p/a.asm": whole("nop"), "go.bat": "tasm p\\a"})
     assert "took from ../go.bat: a.asm, for TASM" in said(capsys, "p/a.asm")
-    project({"lab/a.asm": whole("nop"), "b.asm": "wrong", "go.bat": "link C:\\X\\a+b"})
-    assert "go.bat" not in said(capsys, "lab/a.asm")
+    project({"l/a.asm": whole("nop"), "b.asm": "wrong", "go.bat": "link C:\\X\\a+b"})
+    assert "go.bat" not in said(capsys, "l/a.asm")
 
 
 def test_an_editor_finds_the_same_program(project, tmp_path):
