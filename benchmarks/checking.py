@@ -1,7 +1,8 @@
-"""`--check` and `--realmode-cov`: CPU seconds for a source, less its assembling.
+"""`--check` and coverage: CPU seconds for a source, less its assembling, and the same unwatched.
 
 EARLIER may name a checkout of another version, which is then run beside this one and must give the
-same hints and the same coverage. Sources that are named as arguments take the place of ours.
+same hints and the same counts. Sources that are named as arguments take the place of ours, and are
+given the keys in KEYS.
 """
 
 import json
@@ -16,6 +17,7 @@ from tests.command import ROOT
 
 SECONDS = {"--check": 300, "coverage": 2}  # emulated, at most
 GAME_SECONDS = 10
+PUZZLE_KEYS = "ijkl jilk " * 12
 PUSHES = """org 100h / mov bp, 40
 again: mov cx, 50000
 next: push ax / push bx / push cx / call work / pop cx / pop bx / pop ax / loop next
@@ -37,7 +39,7 @@ _RUN = """
 import contextlib, io, json, sys, time
 import realmode, realmode.cli
 from realmode.testing.coverage import Coverage
-tool, program, seconds = sys.argv[1:]
+tool, is_watched, program, seconds, keys = sys.argv[1:]
 
 def timed(work, *arguments):
     began = time.process_time()
@@ -48,18 +50,19 @@ def load():
 
 def hints(seconds):
     with contextlib.redirect_stderr(io.StringIO()) as said, contextlib.redirect_stdout(said):
-        words = "--headless", "--read-only", "--screen", "--limit", seconds
-        realmode.cli.main([program, "--check", *words])
+        words = "--headless", "--read-only", "--screen", "--limit", seconds, "--keys", keys
+        realmode.cli.main([program, "--check" if is_watched else "--no-hints", *words])
     return [line for line in said.getvalue().splitlines() if ": hint: " in line]
 
 def counts(seconds):
     pc, coverage = load(), Coverage()
-    collect = coverage.follow(pc._computer) or coverage.collect
+    collect = is_watched and coverage.follow(pc._computer) or coverage.collect
+    pc.type(keys)
     pc.run(seconds=float(seconds))
     pc.close()
     collect()
     parts = (part for _, file in sorted(coverage.files.items()) for part in file)
-    return repr([sorted(key for key in part if part[key]) for part in parts])
+    return repr([sorted(part.items()) for part in parts])
 
 work = hints if tool == "--check" else counts
 work("0.0001")  # for the imports
@@ -68,19 +71,20 @@ print(json.dumps([result, taken - timed(load)[1]]))
 """
 
 
-def measure(checkout, tool, program, seconds):
-    command = [sys.executable, "-c", _RUN, tool, program, str(seconds)]
+def measure(checkout, tool, program, seconds, keys, watched="yes"):
+    command = [sys.executable, "-c", _RUN, tool, watched, program, str(seconds), keys]
     return json.loads(subprocess.check_output(command, cwd=checkout, input=b""))
 
 
 def compare(tool, programs):
     earlier = os.environ.get("EARLIER")
-    print(f"{tool:26}{'now':>8}" + f"{'earlier':>9}{'faster':>8}" * bool(earlier))
-    for program, seconds in programs.items():
-        result, now = measure(ROOT, tool, program, seconds)
-        line = f"  {program.stem:24}{now:8.2f}"
+    print(f"{tool:26}{'unwatched':>10}{'now':>8}" + f"{'earlier':>9}{'faster':>8}" * bool(earlier))
+    for program, (seconds, keys) in programs.items():
+        result, now = measure(ROOT, tool, program, seconds, keys)
+        _, unwatched = measure(ROOT, tool, program, seconds, keys, watched="")
+        line = f"  {program.stem:24}{unwatched:10.2f}{now:8.2f}"
         if earlier:
-            expected, before = measure(earlier, tool, program, seconds)
+            expected, before = measure(earlier, tool, program, seconds, keys)
             check(result == expected, f"{program.name} gives {result}, not {expected}")
             line += f"{before:9.2f}{before / now:8.1f}"
         print(line, flush=True)
@@ -92,9 +96,12 @@ def main(sources=()):
         for path, code in (pushes, PUSHES), (game, GAME):
             path.write_text(code.replace(" / ", "\n"), encoding="ascii")
         ending = [*sorted((ROOT / "benchmarks" / "workloads").glob("*.asm")), pushes]
-        named = {Path(each).resolve(): GAME_SECONDS for each in sources}
+        puzzle = ROOT / "realmode" / "programs" / "puzzle.asm"
+        games = {game: (GAME_SECONDS, ""), puzzle: (GAME_SECONDS, PUZZLE_KEYS)}
+        keys = os.environ.get("KEYS", "")
+        named = {Path(each).resolve(): (GAME_SECONDS, keys) for each in sources}
         for tool, seconds in SECONDS.items():
-            compare(tool, named or dict.fromkeys(ending, seconds) | {game: GAME_SECONDS})
+            compare(tool, named or dict.fromkeys(ending, (seconds, "")) | games)
 
 
 if __name__ == "__main__":
