@@ -53,6 +53,7 @@ class Cpu(Device):
         self._polling_loops: PollingLoops | None = None
         self.memory = memory
         self.map_graphics = processor.map_graphics
+        self.wants_an_offer = processor.choice.wants_an_offer
 
         # `regs` is current between slices and in a service. A port or a watcher must load it.
         self.regs = processor.regs
@@ -81,10 +82,6 @@ class Cpu(Device):
         if count >= SHORTEST_WITH_POLLS and self._idle_loops.is_worth_a_look:
             return self._idle_loops.run(count)
         return self._processor.run(count)
-
-    def wants_an_offer(self) -> bool:
-        weaver = self._processor.choice.woven
-        return weaver is not None and weaver.wants_an_offer()
 
     def queue(self, offer: Offer, vector: int, cost: int) -> None:
         """From a service: the processor may take further calls like this without asking."""

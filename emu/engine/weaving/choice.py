@@ -21,6 +21,7 @@ _PRICE = 4000  # about as many instructions as must run woven to earn back weavi
 _TO_START = 100_000  # to earn back importing the weaver
 _SHORTEST_WAIT = 10_000
 _WITH_A_HOOK = 100  # times as much is to be gained where a log or a tally is kept
+_A_QUEUED_CALL = 100  # saves as much as weaving that many instructions does
 _MOST_DEBT = 12_000_000  # at which weaving is given up, until it is repaid
 _LONGEST_MEMORY = 5 * _MOST_DEBT
 
@@ -55,8 +56,8 @@ class Choice:
         core.on_all_code_forgotten.add(self._start_again)
 
     def _start_again(self) -> None:
-        """Tools that come and go would otherwise have the same code woven over and over."""
-        self._balance, self._paid_for = min(self._balance, -_TO_START), 0
+        """A tool has come or gone. Only the code that runs from now on would have to be woven."""
+        self._balance, self._paid_for = -_TO_START, 0
         if self.woven and self.setting == "auto":
             self._switch(on=False)
 
@@ -74,6 +75,13 @@ class Choice:
         is_hooked = self._watchers.logs or self._watchers.tally
         balance = self._balance + time * (_WITH_A_HOOK if is_hooked else 1)
         self._balance = balance if balance < _MOST_DEBT else _MOST_DEBT
+
+    def wants_an_offer(self) -> bool:
+        """Asked by each service that woven code could queue."""
+        if self.woven:
+            return self.woven.wants_an_offer()
+        self._balance += _A_QUEUED_CALL
+        return False
 
     def before_slice(self) -> None:
         if self.setting == "auto":
