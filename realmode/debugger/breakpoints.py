@@ -17,9 +17,9 @@ from realmode.analysis.instructions import INT_SIZE, int_before
 from realmode.analysis.sourcemap import SourceMap
 from realmode.analysis.writers import watch_stores
 from realmode.computer.computer import Computer
-from realmode.debugger import expressions
+from realmode.debugger import expressions, following
 from realmode.debugger.code import Code, Line
-from realmode.debugger.expressions import Expression
+from realmode.debugger.expressions import Expression, UnknownName
 from realmode.debugger.places import Place, peek
 from realmode.errors import UsageError
 
@@ -36,6 +36,7 @@ class Breakpoint(NamedTuple):
     condition: Expression | None = None
     is_whole_line: bool = False  # then `addresses` are just those that it had when it was set
     name: str = ""  # of a label or a variable, which it follows into each copy of its program
+    part: range | None = None  # the bytes watched, counted from that name; None for all
 
     def addresses_in(self, source: SourceMap) -> Sequence[int]:
         """One with a line has none while its program is not in memory."""
@@ -54,8 +55,11 @@ class Breakpoint(NamedTuple):
         """The memory that a watchpoint is on."""
         if not self.name:
             return [range(self.addresses[0], self.addresses[-1] + 1)]
-        found = [each for each in source.find_all(self.name) if each.kind == "variable"]
-        places = [Place.of(each, source) for each in found]
+        found = source.find_all(self.name)
+        if self.part:
+            starts = [source.address_of(each) for each in found if each.kind != "constant"]
+            return [range(start + self.part.start, start + self.part.stop) for start in starts]
+        places = [Place.of(each, source) for each in found if each.kind == "variable"]
         return [range(each.address, each.address + each.size) for each in places]
 
     def is_at(self, other: Breakpoint, source: SourceMap) -> bool:
@@ -68,6 +72,8 @@ class Breakpoint(NamedTuple):
     def holds(self) -> bool:
         try:
             return self.condition is None or bool(self.condition().number)
+        except UnknownName:
+            return False
         except UsageError:
             return True  # so that the user sees that the condition is broken
 
@@ -102,6 +108,20 @@ def on_change(label: str, address: int, size: int) -> Breakpoint:
     return Breakpoint("change", label, range(address, address + size))
 
 
+def on_place(computer: Computer, text: str) -> Breakpoint:
+    """A watchpoint. If the text reaches its place by a name, it follows that name."""
+    place, named = following.watched(computer, text)
+    for symbol, start in named.items():
+        # In ds:table, the present DS says nothing of a program that is not in memory.
+        if start.segment == place.segment or not computer.source.find(symbol.name):
+            is_whole = symbol.kind == "variable" and start == place
+            distance = place.offset - start.offset
+            part = None if is_whole else range(distance, distance + place.size)
+            line = symbol.location and (symbol.location.file, symbol.location.line)
+            return Breakpoint("change", text, (), line, name=symbol.name, part=part)
+    return on_change(text, place.address, place.size)
+
+
 def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakpoint:
     """A line of `file`, FILE:LINE, INT and a vector, or a symbol or other address."""
     text = text.strip()
@@ -114,7 +134,7 @@ def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakp
         if name := code.find_file(match[1]) if match[1] else file:
             return at_line(code, name, int(match[2]))
         raise UsageError("there is no source, so give an address such as 100h or cs:100h")
-    symbol = expressions.find_symbol(computer, text)
+    symbol = expressions.find_symbol(computer, computer.source, text)
     if not symbol and (line := code.line_of_label(text)):  # its program is not in memory
         return Breakpoint("code", text, (), line, name=text)
     value = expressions.parse(computer, text)()
@@ -128,7 +148,7 @@ def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakp
 def with_condition(computer: Computer, breakpoint: Breakpoint, text: str) -> Breakpoint:
     if not text.strip():
         return breakpoint
-    condition = expressions.parse(computer, text)
+    condition = following.condition(computer, text, breakpoint.line)
     return breakpoint._replace(label=f"{breakpoint.label} if {text.strip()}", condition=condition)
 
 

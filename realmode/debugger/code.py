@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from asm.program import Symbol
 from asm.sources import canonical
 from emu.memory import linear
 from realmode.analysis.instructions import LONGEST, decode
@@ -84,11 +83,6 @@ class Code:
             if (symbol := source.find(name)) and symbol.kind in ("label", "procedure"):
                 return source.file_and_line(source.address_of(symbol))
         return None
-
-    def variable(self, name: str) -> Symbol | None:
-        """In the first program of the launch that has it."""
-        symbols = (source.find(name) for source in self._unloaded)
-        return next((each for each in symbols if each and each.kind == "variable"), None)
 
     def find_file(self, name: str) -> str:
         """One of the program's sources, by its path or by its name alone."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from realmode.analysis import values
 from realmode.computer.views import Screen
-from realmode.debugger import breakpoints, expressions
+from realmode.debugger import breakpoints
 from realmode.debugger.session import Debugger
 from realmode.errors import UsageError
 
@@ -60,13 +60,7 @@ def _break(debugger: Debugger, text: str) -> str:
 
 def parse_watchpoint(debugger: Debugger, text: str) -> breakpoints.Breakpoint:
     what, condition = split_condition(text)
-    name = what.removeprefix("[").removesuffix("]")
-    known = debugger.computer.source.find(name) or debugger.code.variable(name)
-    if known and known.kind == "variable" and not expressions.find_slot(debugger.computer, name):
-        found = breakpoints.Breakpoint("change", what, (), name=name)
-    else:
-        place = expressions.place_of(debugger.evaluate(what))
-        found = breakpoints.on_change(what, place.address, place.size)
+    found = breakpoints.on_place(debugger.computer, what)
     return breakpoints.with_condition(debugger.computer, found, condition)
 
 

@@ -14,6 +14,7 @@ from asm.program import Symbol
 from emu.memory import linear
 from emu.registers import FLAG_BITS
 from realmode.analysis.registers import BITS
+from realmode.analysis.sourcemap import SourceMap
 from realmode.computer.computer import Computer
 from realmode.debugger import operands, operators
 from realmode.debugger.operands import Value
@@ -22,6 +23,7 @@ from realmode.debugger.places import TYPE_SIZES, Place, scalar
 from realmode.errors import UsageError
 
 Expression = Callable[[], Value]
+Locate = Callable[[Symbol, SourceMap], Place]
 
 MOST_TOKENS = 120
 _TOKEN = re.compile(
@@ -37,22 +39,25 @@ _ON_PLACES = {
 }  # fmt: skip
 
 
-def parse(computer: Computer, text: str) -> Expression:
-    """Names are looked up now, so that a mistake shows before the run."""
-    first, *others = parse_list(computer, text)
+class UnknownName(UsageError):
+    """An expression names something that no program in memory has."""
+
+
+def parse(
+    computer: Computer, text: str, scope: SourceMap | None = None, locate: Locate = Place.of
+) -> Expression:
+    """Names are looked up now, in `scope` or else in memory, so a mistake shows before the run.
+
+    At each evaluation, `locate` is asked where their symbols lie.
+    """
+    first, *others = _Parser(computer, text, scope or computer.source, locate).whole_list()
     if others:
         raise UsageError("one value is needed here, not a list")
     return first
 
 
 def parse_list(computer: Computer, text: str) -> list[Expression]:
-    parser = _Parser(computer, text)
-    found = [parser.expression()]
-    while parser.accept(","):
-        found.append(parser.expression())
-    if parser.key:
-        raise UsageError(f"{parser.take()!r} is not expected here")
-    return found
+    return _Parser(computer, text, computer.source, Place.of).whole_list()
 
 
 def place_of(value: Value) -> Place:
@@ -77,9 +82,9 @@ def number(word: str) -> int:
     raise UsageError(f"{word[:40]!r} is not a number; a hexadecimal one ends in h")
 
 
-def find_symbol(computer: Computer, name: str) -> Symbol | None:
+def find_symbol(computer: Computer, source: SourceMap, name: str) -> Symbol | None:
     """A local label may be written without its procedure: the one nearest to CS:IP is meant."""
-    source, regs = computer.source, computer.machine.regs
+    regs = computer.machine.regs
     if symbol := source.find(name):
         return symbol
     ending, here = "." + name.lower().lstrip("."), linear(regs.cs, regs.ip)
@@ -92,23 +97,25 @@ def find_symbol(computer: Computer, name: str) -> Symbol | None:
     )
 
 
-def find_slot(computer: Computer, name: str) -> Symbol | None:
+def _find_slot(computer: Computer, source: SourceMap, name: str) -> Symbol | None:
     """A parameter or a local: of this procedure, or else of any if the name is no other's."""
-    here = computer.source.procedure_at(linear(*computer.position()))
+    here = source.procedure_at(linear(*computer.position()))
     owners = [here] if here else []
-    if not computer.source.find(name):
-        owners += computer.source.all_symbols
+    if not source.find(name):
+        owners += source.all_symbols
     slots = (slot for owner in owners for slot in owner.slots)
     return next((slot for slot in slots if slot.name.lower() == name.lower()), None)
 
 
 class _Parser:
-    def __init__(self, computer: Computer, text: str) -> None:
+    def __init__(self, computer: Computer, text: str, source: SourceMap, locate: Locate) -> None:
         self._computer = computer
+        self._source = source
+        self._locate = locate
         self._words = _TOKEN.findall(text)[::-1]
         if len(self._words) + text.count(".") > MOST_TOKENS:
             raise UsageError(f"an expression may have at most {MOST_TOKENS} parts")
-        self._is_nasm = computer.source.is_nasm
+        self._is_nasm = source.is_nasm
         self._in_brackets = 0
         self._default_segment = "ds"
 
@@ -127,6 +134,15 @@ class _Parser:
     def _expect(self, key: str) -> None:
         if not self.accept(key):
             raise UsageError(f"a {key} is missing")
+
+    def whole_list(self) -> list[Expression]:
+        """expression {"," expression}"""
+        found = [self.expression()]
+        while self.accept(","):
+            found.append(self.expression())
+        if self.key:
+            raise UsageError(f"{self.take()!r} is not expected here")
+        return found
 
     def expression(self, floor: int = 0) -> Expression:
         """operand {operator expression}, for the operators that bind more tightly than `floor`"""
@@ -162,7 +178,7 @@ class _Parser:
     def _operand(self) -> Expression:
         """prefix operand | primary {"[" expression "]" | "." field}"""
         key = self.key
-        if not self._computer.source.find(key):
+        if not self._source.find(key):
             if key in TYPE_SIZES:
                 return self._cast(self.take().lower())
             if key in PREFIXES or key in _ON_PLACES:
@@ -227,7 +243,7 @@ class _Parser:
     def _fields(self, base: Expression, names: list[str]) -> Expression:
         if not names:
             return base
-        known = [field for each in self._computer.source.all_symbols for field in each.fields]
+        known = [field for each in self._source.all_symbols for field in each.fields]
         is_address = self._in_brackets > 0
 
         def evaluate() -> Value:
@@ -273,29 +289,31 @@ class _Parser:
     def _name(self, word: str) -> Expression:
         computer, key = self._computer, _MASM_FLAGS.get(word.lower(), word.lower())
         regs, is_flag = computer.machine.regs, key in FLAG_BITS or key == "flags"
-        if (key in BITS or is_flag) and not (is_flag and computer.source.find(word)):
+        if (key in BITS or is_flag) and not (is_flag and self._source.find(word)):
             if key in ("bp", "sp", "ebp", "esp"):
                 self._default_segment = "ss"
             return lambda: operands.register(computer, key)
         if key == "$":
             return lambda: operands.address(Place(regs.cs, regs.ip, scalar("word")))
         parts = word.split(".")
-        if slot := find_slot(computer, parts[0]):
+        if slot := _find_slot(computer, self._source, parts[0]):
             return self._fields(self._slot(slot), parts[1:])
         for count in range(len(parts), 0, -1):
-            if symbol := find_symbol(computer, ".".join(parts[:count])):
+            if symbol := find_symbol(computer, self._source, ".".join(parts[:count])):
                 return self._fields(self._symbol(symbol), parts[count:])
-        return self._symbol(computer.source.symbol("DGROUP" if key == "@data" else word[:80]))
+        try:
+            return self._symbol(self._source.symbol("DGROUP" if key == "@data" else word[:80]))
+        except UsageError as error:
+            raise UnknownName(str(error)) from None
 
     def _slot(self, slot: Symbol) -> Expression:
         regs, is_address = self._computer.machine.regs, self._in_brackets > 0
         return lambda: self._at(Place(regs.ss, regs.bp + slot.offset & 0xFFFF, slot), is_address)
 
     def _symbol(self, symbol: Symbol) -> Expression:
-        source = self._computer.source
-        if symbol.kind in ("constant", "segment"):
-            amount = symbol.offset if symbol.kind == "constant" else source.segment_of(symbol)
-            return lambda: Value("constant", amount)
-        place = Place.of(symbol, source)
+        if symbol.kind == "constant":
+            return lambda: Value("constant", symbol.offset)
+        if symbol.kind == "segment":
+            return lambda: Value("constant", self._locate(symbol, self._source).segment)
         is_address = symbol.kind != "variable" or self._is_nasm or self._in_brackets > 0
-        return lambda: self._at(place, is_address)
+        return lambda: self._at(self._locate(symbol, self._source), is_address)
