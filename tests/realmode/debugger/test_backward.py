@@ -134,8 +134,8 @@ def test_a_search_that_fails_or_is_given_up_changes_nothing(debug):
     assert rig.pause.message.startswith("Nothing has written to never")
     assert rig.state() == end and rig.timeline.ending
     rig.go_to_last_write("never")
-    next(rig._motion)
-    assert rig.state() != end
+    while rig.state() == end:  # the last stretch may be replayed whole, in one slice
+        next(rig._motion)
     rig.interrupt()
     assert rig.state() == end and rig.timeline.ending
 
