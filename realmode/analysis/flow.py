@@ -23,7 +23,6 @@ _TESTS: tuple[Callable[..., object], ...] = (
     bool, bool, bool, operator.or_, bool, bool,
     operator.ne, lambda zero, sign, overflow: zero or sign != overflow,
 )  # fmt: skip
-_LONG_ADDRESSES = 0x67
 
 
 class Position(NamedTuple):
@@ -52,7 +51,7 @@ def is_taken(branch: DecodedInstruction, regs: Registers) -> bool:
     if (code := CONDITIONS.get(branch.mnemonic.removeprefix("j"))) is not None:
         tested = (bool(regs.flags & FLAG_BITS[name]) for name in effects.TESTED[code // 2].split())
         return bool(_TESTS[code // 2](*tested)) != code % 2
-    count = regs.ecx if _LONG_ADDRESSES in branch.prefixes else regs.cx
+    count: int = getattr(regs, branch.counter)
     if not branch.mnemonic.startswith("loop"):
         return count == 0
     wanted = {"loope": True, "loopne": False}.get(branch.mnemonic)

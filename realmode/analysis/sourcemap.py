@@ -138,11 +138,10 @@ class SourceMap:
         return sorted((s for s in self.symbols if s.kind == "variable"), key=self.address_of)
 
     @property
-    def resident_variables(self) -> list[Symbol]:
-        """Those whose names no later program hides."""
-        return [
-            s for s in self._resident_symbols if s.kind == "variable" and self.find(s.name) is s
-        ]
+    def all_variables(self) -> list[Symbol]:
+        """The main program's, and then those of resident programs that no later name hides."""
+        resident = (each for each in self._resident_symbols if each.kind == "variable")
+        return [*self.variables, *(each for each in resident if self.find(each.name) is each)]
 
     @cached_property
     def _span_starts(self) -> list[int]:
@@ -179,6 +178,10 @@ class SourceMap:
             return None
         inside = address < starts[index] + symbols[index].size or self.span_at(address)
         return symbols[index] if inside else None
+
+    def symbol_starting_at(self, address: int) -> Symbol | None:
+        symbol = self.symbol_at(address)
+        return symbol if symbol and self.address_of(symbol) == address else None
 
     def procedure_at(self, address: int) -> Symbol | None:
         around = [

@@ -73,9 +73,8 @@ def in_two_bases(number: int, bits: int, style: Style = PLAIN) -> str:
     decimal = str(number)
     if style.before_negative and number >> bits - 1 == 1:
         decimal += f"{style.before_negative}{signed(number, bits)}"
-    letter = (
-        f" '{chr(number)}'" if style.shows_letter and bits == 8 and number in _PRINTABLE else ""
-    )
+    is_letter = style.shows_letter and bits == 8 and number in _PRINTABLE
+    letter = f" '{chr(number)}'" if is_letter else ""
     return f"{hexadecimal(number, bits)} ({decimal}){letter}"
 
 
@@ -119,11 +118,8 @@ def literal(number: int, bits: int, base: Base) -> str:
 def as_expression(typed: str, bits: int, base: Base) -> str:
     """Bare digits are in the base that is shown. Anything else is an expression already."""
     text = typed.strip() or typed
-    if (
-        base == "hexadecimal"
-        and re.fullmatch("[0-9a-fA-F]+h?", text)
-        and text.lower() not in (high for high, _ in registers.HALVES.values())
-    ):
+    is_register = text.lower() in registers.PARTS  # such as AH, which is a number too
+    if base == "hexadecimal" and re.fullmatch("[0-9a-fA-F]+h?", text) and not is_register:
         return f"0{text.removesuffix('h')}h"
     if base == "binary" and re.fullmatch("[01]+", text):
         return f"{text}b"
@@ -201,7 +197,7 @@ def register_lines(regs: Registers) -> list[str]:
 
 def dump(regs: Registers, memory: Memory, source: SourceMap) -> str:
     lines = register_lines(regs)
-    variables = *source.variables, *source.resident_variables
+    variables = source.all_variables
     name_width = max((len(symbol.name) for symbol in variables), default=0)
     for symbol in variables:
         value = show(symbol, memory.read(source.address_of(symbol), symbol.size))

@@ -140,7 +140,7 @@ class LastWriters:
         self._only = {piece for name in only for piece in pieces(name)}
         self._effects: dict[int, _Effects] = {}
         self._watches: dict[int, Undo] = {}  # empty where every instruction is noted
-        self._flags_before = 0  # the service that is running
+        self._flags_before = 0  # the flags as the running service found them
         self.began_too_late = False  # it saw the end of a save or a service, but not the start
         self.start_again(from_start)
 
@@ -161,9 +161,8 @@ class LastWriters:
         def restore() -> None:
             restore_attributes()
             for (address, name), saved in self._pushed.items():  # this round may have pushed others
-                setattr(
-                    saved.regs, name, int.from_bytes(self._ram[address : address + 4], "little")
-                )
+                pushed = int.from_bytes(self._ram[address : address + 4], "little")
+                setattr(saved.regs, name, pushed)
 
         restore_attributes = keep(
             self, "is_complete", "_writes", "_current", "_pending", "_popped", "_pushed",
@@ -261,10 +260,7 @@ class LastWriters:
             write = saved.writes.get(name)
             if by and (write is None or write.is_restore):
                 write = by._replace(is_restore=True)
-            if write:
-                self._writes[name] = write
-            else:
-                self._writes.pop(name, None)
+            self._set([name], write)
 
     def _push_or_pop(self, effects: _Effects) -> None:
         regs, instruction = self._cpu.load_registers(), effects.instruction

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from asm.sources import Sources, canonical
@@ -15,7 +15,7 @@ from realmode.dap.client import Client
 from realmode.dap.inspection import address_of
 from realmode.dap.wire import Json
 from realmode.debugger import commands
-from realmode.debugger.breakpoints import Breakpoint, at_address, at_line, on_change, with_condition
+from realmode.debugger.breakpoints import Breakpoint, at_address, at_line, with_condition
 from realmode.debugger.session import Debugger
 from realmode.errors import UsageError
 from realmode.language.edits import moved_lines
@@ -68,24 +68,25 @@ class RequestedBreakpoints:
             "setDataBreakpoints": self._setter("data breakpoint", _on_data),
         }
 
+    def _all(self) -> Iterator[_Request]:
+        return chain.from_iterable(self._groups.values())
+
     def attach(self, debugger: Debugger) -> None:
         self._debugger = debugger
-        for group in self._groups.values():
-            for request in group:
-                changed = {"reason": "changed", "breakpoint": self._grant(request)}
-                self._client.event("breakpoint", changed)
+        for request in self._all():
+            changed = {"reason": "changed", "breakpoint": self._grant(request)}
+            self._client.event("breakpoint", changed)
 
     def own_of(self, debugger: Debugger) -> list[Breakpoint]:
         """The breakpoints that were typed in the console, which the editor does not know of."""
-        granted = {id(request.granted) for group in self._groups.values() for request in group}
+        granted = {id(request.granted) for request in self._all()}
         return [each for each in debugger.breakpoints if id(each) not in granted]
 
     def describe_hit(self, breakpoint: Breakpoint) -> Json:
         """The fields of a `stopped` event."""
-        for group in self._groups.values():
-            for request in group:
-                if request.granted == breakpoint:
-                    return {"reason": request.reason, "hitBreakpointIds": [request.number]}
+        for request in self._all():
+            if request.granted == breakpoint:
+                return {"reason": request.reason, "hitBreakpointIds": [request.number]}
         is_data = breakpoint.kind in ("change", "write")
         return {"reason": "data breakpoint" if is_data else "breakpoint"}
 
@@ -158,4 +159,5 @@ def _on_data(_debugger: Debugger, fields: _Fields) -> Breakpoint:
     match = re.fullmatch(r"([0-9]{1,7})/([1-9][0-9]{0,6})/(.*)", fields.dataId)
     if not match:
         raise UsageError('"dataId" must come from a dataBreakpointInfo request')
-    return on_change(match[3], int(match[1]), int(match[2]))
+    address, size = int(match[1]), int(match[2])
+    return Breakpoint("change", match[3], range(address, address + size))

@@ -17,15 +17,15 @@ AT_THE_START = Pause("entry", "This is the start of the program.")
 
 
 class Backward:
-    """One search of the past. If it is cancelled half way, the machine is put back where it was."""
+    """The searches of the past."""
 
     def __init__(self, computer: Computer, code: Code, timeline: Timeline) -> None:
         self._computer = computer
         self._code = code
         self._timeline = timeline
 
-    def guarded(self, work: Work[Pause | None], otherwise: Pause = AT_THE_START) -> Work[Pause]:
-        """Do `work`. If it finds nowhere to go, stay, and give `otherwise` as the reason."""
+    def guarded(self, work: Work[Pause | None], otherwise: Pause) -> Work[Pause]:
+        """Do `work`. If it is cancelled or finds nowhere to go, stay, and give `otherwise`."""
         origin, pause = self._timeline.mark(), None
         try:
             pause = yield from work
@@ -113,7 +113,7 @@ class Backward:
         return first == second or (line is not None and line == self._code.line_at(second.address))
 
     def _previous(self, past: Past, over: bool) -> Work[Event | None]:
-        """The program's previous instruction. With `over`, a return is traded for its call."""
+        """The program's previous instruction. With `over`, a whole call counts as one."""
         while True:
             later = past.taken
             event = yield from past.take()

@@ -23,8 +23,6 @@ from realmode.debugger.expressions import Expression, UnknownName
 from realmode.debugger.places import Place, peek
 from realmode.errors import UsageError
 
-_CODE = "label", "procedure"
-
 
 class Breakpoint(NamedTuple):
     """`change` stops when memory gets a new value, and `write` even if it gets the same again."""
@@ -59,8 +57,7 @@ class Breakpoint(NamedTuple):
         if self.part:
             starts = [source.address_of(each) for each in found if each.kind != "constant"]
             return [range(start + self.part.start, start + self.part.stop) for start in starts]
-        places = [Place.of(each, source) for each in found if each.kind == "variable"]
-        return [range(each.address, each.address + each.size) for each in places]
+        return [Place.of(each, source).addresses for each in found if each.kind == "variable"]
 
     def is_at(self, other: Breakpoint, source: SourceMap) -> bool:
         """Whether both stop at one instruction or line."""
@@ -104,10 +101,6 @@ def at_address(code: Code, address: int, label: str) -> Breakpoint:
     return Breakpoint("code", label, [address], code.line_at(address))
 
 
-def on_change(label: str, address: int, size: int) -> Breakpoint:
-    return Breakpoint("change", label, range(address, address + size))
-
-
 def on_place(computer: Computer, text: str) -> Breakpoint:
     """A watchpoint. If the text reaches its place by a name, it follows that name."""
     place, named = following.watched(computer, text)
@@ -119,7 +112,7 @@ def on_place(computer: Computer, text: str) -> Breakpoint:
             part = None if is_whole else range(distance, distance + place.size)
             line = symbol.location and (symbol.location.file, symbol.location.line)
             return Breakpoint("change", text, (), line, name=symbol.name, part=part)
-    return on_change(text, place.address, place.size)
+    return Breakpoint("change", text, place.addresses)
 
 
 def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakpoint:
@@ -141,8 +134,10 @@ def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakp
     if value.place and value.place.shape.name:
         raise UsageError(f"{text} is a variable: use a watchpoint to stop when it changes")
     address = value.place.address if value.place else linear(computer.position()[0], value.number)
-    is_label = symbol and symbol.kind in _CODE and code.line_at(address)
-    return at_address(code, address, text)._replace(name=symbol.name if symbol and is_label else "")
+    found = at_address(code, address, text)
+    if symbol and symbol.kind in ("label", "procedure") and found.line:
+        return found._replace(name=symbol.name)
+    return found
 
 
 def with_condition(computer: Computer, breakpoint: Breakpoint, text: str) -> Breakpoint:

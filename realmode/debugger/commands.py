@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from realmode.analysis import values
 from realmode.computer.views import Screen
@@ -16,10 +16,11 @@ Command = Callable[[Debugger, str], str]
 _ASSIGNMENT = re.compile(r"""([^'"=!<>]+)=(?!=)(.*)""", re.DOTALL)
 
 
-def execute(debugger: Debugger, line: str, more: dict[str, Command] | None = None) -> str:
+def execute(debugger: Debugger, line: str, more: Mapping[str, Command] | None = None) -> str:
     """Returns the answer to show. A command may also start a motion."""
     word, _, rest = line.strip().partition(" ")
-    command = (COMMANDS | (more or {})).get(word.lower())
+    command = {**COMMANDS, **(more or {})}.get(word.lower())
+    # A symbol hides the command of its name, unless an argument follows.
     is_expression = debugger.computer.source.find(word) and not rest[:1].isalnum()
     if command and not (is_expression and word.lower() != "keys"):
         return command(debugger, rest)
@@ -34,14 +35,11 @@ def split_condition(text: str) -> tuple[str, str]:
     return what.strip(), "".join(condition)
 
 
-def _main_file(debugger: Debugger) -> str | None:
-    location = debugger.frames()[0].location
-    return location.file if location else next(iter(debugger.code.files), None)
-
-
 def parse_breakpoint(debugger: Debugger, text: str) -> breakpoints.Breakpoint:
     where, condition = split_condition(text)
-    found = breakpoints.parse(debugger.computer, debugger.code, where, _main_file(debugger))
+    location = debugger.frames()[0].location
+    file = location.file if location else next(iter(debugger.code.files), None)
+    found = breakpoints.parse(debugger.computer, debugger.code, where, file)
     return breakpoints.with_condition(debugger.computer, found, condition)
 
 

@@ -146,8 +146,8 @@ class _Explainer:
         return f"{self._name(operand)} ({value})"
 
     def _code_name(self, address: int) -> str:
-        symbol, line = self._source.symbol_at(address), self._source.line_of(address)
-        if symbol and self._source.address_of(symbol) == address:
+        line = self._source.line_of(address)
+        if symbol := self._source.symbol_starting_at(address):
             return symbol.name.rpartition(".")[2] if line else symbol.name
         return f"line {line.line}" if line else f"address {address:05X}h"
 
@@ -213,11 +213,8 @@ class _Explainer:
         return f"{said}, since {result} does not fit in {self._bits} bits."
 
     def _shift(self) -> str:
-        (target, by), name, bits = (
-            self._instruction.operands,
-            self._instruction.mnemonic,
-            self._bits,
-        )
+        target, by = self._instruction.operands
+        name, bits = self._instruction.mnemonic, self._bits
         value, count = self._value(target), self._value(by) % 32
         turn = count % bits if name == "rol" else -count % bits
         result = {
@@ -272,10 +269,9 @@ class _Explainer:
         is_less = signed(left, self._bits) < signed(right, self._bits)
         if is_less == (left < right):
             return f"{said}: the first is {'smaller' if is_less else 'larger'}."
-        words = ("larger", "smaller") if is_less else ("smaller", "larger")
-        return "{}: the first is {} as an unsigned number, but {} as a signed one.".format(
-            said, *words
-        )
+        without, with_sign = ("larger", "smaller") if is_less else ("smaller", "larger")
+        said += f": the first is {without} as an unsigned number"
+        return f"{said}, but {with_sign} as a signed one."
 
     def _do_test(self) -> str:
         first, second = self._instruction.operands
@@ -305,10 +301,8 @@ class _Explainer:
             it = decode_at(self._ram, regs.cs, span.offset)
         if it.mnemonic != "cmp" or fact not in _RELATIONS:
             return ""
-        self._bits, self._line = (
-            8 * size_of(it.operands[0]),
-            self._text_at(linear(regs.cs, it.offset)),
-        )
+        self._bits = 8 * size_of(it.operands[0])
+        self._line = self._text_at(linear(regs.cs, it.offset))
         left, right = (self._value(each) % (1 << self._bits) for each in it.operands)
         if (left == right, left < right) != (self._flag("zf"), self._flag("cf")):
             return ""
@@ -340,9 +334,8 @@ class _Explainer:
 
     def _do_ret(self) -> str:
         offset = self._on_stack(0)
-        address = linear(
-            self._regs.cs if self._instruction.mnemonic == "ret" else self._on_stack(1), offset
-        )
+        segment = self._regs.cs if self._instruction.mnemonic == "ret" else self._on_stack(1)
+        address = linear(segment, offset)
         line = self._source.line_of(address)
         if not line and int_before(self._ram, address >> 4, address % 16 + INT_SIZE) == 0x20:
             return "Returns to DOS, which ends the program."
@@ -351,11 +344,8 @@ class _Explainer:
             said += f", which is line {line.line}"
         elif self._source.spans:
             said += ", which is no line of the program"
-        return (
-            f"{said}, and drops {self._instruction.immediate} bytes."
-            if self._instruction.immediate
-            else f"{said}."
-        )
+        dropped = self._instruction.immediate
+        return f"{said}, and drops {dropped} bytes." if dropped else f"{said}."
 
     _do_retf = _do_ret
 
@@ -369,9 +359,8 @@ class _Explainer:
 
     def _do_pop(self) -> str:
         value = self._number(self._on_stack(0) | self._on_stack(1) << 16)
-        said = (
-            f"Pops the top of the stack ({value}) into {self._name(self._instruction.operands[0])}"
-        )
+        target = self._name(self._instruction.operands[0])
+        said = f"Pops the top of the stack ({value}) into {target}"
         return f"{said}, and SP goes up to {self._new_sp}."
 
     def _port(self, operand: Operand) -> str:

@@ -112,7 +112,7 @@ class _Parser:
         self._computer = computer
         self._source = source
         self._locate = locate
-        self._words = _TOKEN.findall(text)[::-1]
+        self._words: list[str] = _TOKEN.findall(text)[::-1]
         if len(self._words) + text.count(".") > MOST_TOKENS:
             raise UsageError(f"an expression may have at most {MOST_TOKENS} parts")
         self._is_nasm = source.is_nasm
@@ -121,12 +121,12 @@ class _Parser:
 
     @property
     def key(self) -> str:
-        return str(self._words[-1]).lower() if self._words else ""
+        return self._words[-1].lower() if self._words else ""
 
     def take(self) -> str:
         if not self._words:
             raise UsageError("the expression ends too soon")
-        return str(self._words.pop())
+        return self._words.pop()
 
     def accept(self, key: str) -> bool:
         return self.key == key and bool(self.take())

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 from emu import rom
 from emu.clock import NEVER
+from emu.machine import Machine
 from emu.memory import linear
 from emu.stops import Stop
 from realmode.analysis import callstack
@@ -15,6 +16,11 @@ from realmode.debugger.breakpoints import Breakpoint, Hit, armed
 from realmode.debugger.code import Code
 from realmode.debugger.motion import Pause, Point, Work
 from realmode.debugger.timeline import Timeline
+
+
+def is_waiting(machine: Machine) -> bool:
+    """In a service of the ROM, or at HLT."""
+    return machine.regs.cs == rom.SEGMENT or machine.interrupts.halted
 
 
 class _Stopped(Exception):
@@ -90,9 +96,7 @@ class Forward:
             raise _Stopped
         yield
 
-    def run(
-        self, is_slow: Callable[[], bool] = bool, may_go_on: Callable[[], bool] = bool
-    ) -> Work[None]:
+    def run(self, is_slow: Callable[[], bool], may_go_on: Callable[[], bool]) -> Work[None]:
         """While it `is_slow` it goes a line at a time, each when it `may_go_on`."""
         while True:
             if not is_slow():
@@ -128,12 +132,8 @@ class Forward:
         if self._interrupted:
             yield from self._run_to(self._interrupted)
 
-    @property
-    def _is_waiting(self) -> bool:
-        return self._machine.regs.cs == rom.SEGMENT or self._machine.interrupts.halted
-
     def _come_back(self) -> Work[None]:
-        while self._is_waiting and not self._computer.batch.is_idle:
+        while is_waiting(self._machine) and not self._computer.batch.is_idle:
             yield from self._instruction()
 
     def step(self, over: bool, by_line: bool) -> Work[None]:
@@ -145,7 +145,7 @@ class Forward:
         line = code.line_at(linear(*self._computer.position())) if by_line else None
         while True:
             here = Point.of(self._machine)
-            if self._is_waiting:
+            if is_waiting(self._machine):
                 pass
             elif code.repeats(here.address) or (over and code.is_call(here.address)):
                 yield from self._run_to(here._replace(address=code.after(here.address)))
@@ -159,9 +159,8 @@ class Forward:
     def step_out(self) -> Work[None]:
         """The outermost routine has no caller, and runs on."""
         back = callstack.frames(self._machine, self._computer.source)[0].returns
-        if back is None:
-            yield from self.run()
-            return
+        while back is None:
+            yield from self._slice()
         address = linear(back.segment, back.offset)
         if back.call_size:
             address = self._code.after(address - back.call_size)

@@ -63,10 +63,6 @@ def register(computer: Computer, name: str) -> Value:
     return Value("register", registers.read(computer.machine.regs, name), name=name)
 
 
-def _is_distance(value: Value) -> bool:
-    return value.kind == "constant" or value.name in _INDEX_REGISTERS
-
-
 def moved(computer: Computer, value: Value, distance: int) -> Value:
     assert value.place
     place = value.place.moved(distance)
@@ -74,9 +70,9 @@ def moved(computer: Computer, value: Value, distance: int) -> Value:
 
 
 def add(computer: Computer, left: Value, right: Value, sign: int) -> Value:
-    if left.kind == "address" and right.kind != "address":
-        return moved(computer, left, sign * right.number)
-    if left.kind == "variable" and _is_distance(right):
+    is_distance = right.kind == "constant" or right.name in _INDEX_REGISTERS
+    moves_an_address = left.kind == "address" and right.kind != "address"
+    if moves_an_address or (left.kind == "variable" and is_distance):
         return moved(computer, left, sign * right.number)
     if sign > 0 and right.kind == "address" and left.kind != "address":
         return moved(computer, right, left.number)
@@ -103,8 +99,8 @@ def compare(function: Callable[[float, float], bool], left: Value, right: Value)
     def number(value: Value, other: Value) -> float:
         if value.real is not None:
             return value.real
-        negative = other.number < 0 < value.bits and value.number >> value.bits - 1 == 1
-        return value.number - (1 << value.bits) if negative else value.number
+        is_signed = value.bits and other.number < 0
+        return values.signed(value.number, value.bits) if is_signed else value.number
 
     return function(number(left, right), number(right, left))
 

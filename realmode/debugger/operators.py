@@ -49,10 +49,8 @@ def _on_numbers(function: Callable[..., model.Value], *numbers: int) -> int:
 def _apply(word: str, function: Callable[..., model.Value], *values: Value) -> Value:
     is_truth = word in _LOGICAL_SIGNS
     if word in _BITWISE_WORDS and all(each.is_truth for each in values):
-        values, is_truth = (
-            tuple(each._replace(number=-1 if each.number else 0) for each in values),
-            True,
-        )
+        values = tuple(each._replace(number=-1 if each.number else 0) for each in values)
+        is_truth = True
     result = operands.calculate(partial(_on_numbers, function), *values)
     return result._replace(is_truth=is_truth)
 

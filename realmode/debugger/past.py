@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from functools import partial
 from typing import Literal, NamedTuple
 
 from emu import rom
@@ -82,8 +81,13 @@ class Past:
         self._known_from = timeline.now, timeline.executed
         self._stretch = min(self._stretch * 8, _LONGEST_STRETCH)
         events: list[Event] = []
-        undo = machine.cpu.watch_all(partial(self._on_instruction, events))
-        unsubscribe = machine.interrupts.on_enter.add(partial(self._on_enter, events))
+
+        def on_enter(_vector: int, hardware: bool) -> None:
+            if hardware:
+                events.append(Event("interrupt", 0, Point.of(machine)))
+
+        undo = machine.cpu.watch_all(lambda address, _size: events.append(self._event_at(address)))
+        unsubscribe = machine.interrupts.on_enter.add(on_enter)
         try:
             yield from timeline.replay(end)
         finally:
@@ -91,15 +95,11 @@ class Past:
             unsubscribe()
         self._events.extend(reversed(events))
 
-    def _on_instruction(self, events: list[Event], address: int, _size: int) -> None:
+    def _event_at(self, address: int) -> Event:
         cpu = self._machine.cpu
         regs = cpu.load_registers()
         found = decode(cpu.memory.ram[address : address + LONGEST])
         kind: Kind = "return" if found.flow == "return" else "plain"
         if found.mnemonic.startswith("iret") or (found.mnemonic, found.immediate) == ("retf", 2):
             kind = "interrupt return"
-        events.append(Event(kind, cpu.instruction_number, Point(address, regs.ss, regs.sp)))
-
-    def _on_enter(self, events: list[Event], _vector: int, hardware: bool) -> None:
-        if hardware:
-            events.append(Event("interrupt", 0, Point.of(self._machine)))
+        return Event(kind, cpu.instruction_number, Point(address, regs.ss, regs.sp))

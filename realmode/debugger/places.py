@@ -52,6 +52,10 @@ class Place(NamedTuple):
         return self.shape.size or self.width
 
     @property
+    def addresses(self) -> range:
+        return range(self.address, self.address + self.size)
+
+    @property
     def width(self) -> int:
         return self.shape.element_size or 1
 

@@ -49,9 +49,8 @@ class VariableRow(NamedTuple):
         if not place.shape.fields:
             yield self
         elif place.length > _MOST_STRUCTURES:
-            yield self._replace(
-                place=place._replace(shape=scalar("byte")._replace(size=place.size))
-            )
+            as_bytes = scalar("byte")._replace(size=place.size)
+            yield self._replace(place=place._replace(shape=as_bytes))
         else:
             for part, inner in map(place.part, range(place.part_count)):
                 name = self.name + part if place.length > 1 else f"{self.name}.{part}"
@@ -83,9 +82,8 @@ def variables(debugger: Debugger) -> list[VariableRow]:
 
 @lru_cache(2)
 def global_variables(source: SourceMap) -> tuple[VariableRow, ...]:
-    """The main program's, and then those of resident programs whose names it does not hide."""
     rows = []
-    for symbol in (*source.variables, *source.resident_variables):
+    for symbol in source.all_variables:
         line = symbol.location.statement if symbol.location else ""
         written = values.has_quotes(line), values.has_negative_number(line)
         rows.append(VariableRow(symbol.name, Place.of(symbol, source), False, *written))

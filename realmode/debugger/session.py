@@ -13,25 +13,24 @@ from contextlib import ExitStack, suppress
 from functools import partial
 
 from asm.program import Location
-from emu import rom
 from emu.clock import NEVER
 from emu.events import Event
 from emu.memory import linear
-from emu.registers import FLAG_BITS, Registers
+from emu.registers import Registers
 from emu.stops import Stop
+from realmode.analysis import registers
 from realmode.analysis.callstack import Frame, frames
 from realmode.computer import keys
 from realmode.computer.computer import Computer
 from realmode.computer.pacer import Pacer
 from realmode.debugger import breakpoints, explanation, expressions, faults, operands
-from realmode.debugger.backward import Backward
+from realmode.debugger.backward import AT_THE_START, Backward
 from realmode.debugger.breakpoints import Breakpoint
 from realmode.debugger.code import Code
-from realmode.debugger.forward import Forward
+from realmode.debugger.forward import Forward, is_waiting
 from realmode.debugger.motion import Pause, Work
 from realmode.debugger.operands import Value
 from realmode.debugger.places import Place
-from realmode.debugger.snapshots import BUDGET
 from realmode.debugger.stack import Stack
 from realmode.debugger.timeline import Timeline
 from realmode.errors import UsageError
@@ -46,30 +45,29 @@ _INT_3 = Breakpoint("interrupt", "INT 3", [3])
 
 
 class Debugger:
-    def __init__(
-        self, computer: Computer, budget: int = BUDGET, stops_at_int_3: bool = True
-    ) -> None:
+    def __init__(self, computer: Computer, stops_at_int_3: bool = True) -> None:
         """The computer has its program loaded, and has yet to run."""
         self.computer = computer
         self.code = Code(computer)
-        self.timeline = Timeline(computer, budget)
+        self.timeline = Timeline(computer)
         self.stack = Stack(computer)
         self.breakpoints: list[Breakpoint] = []
         self.pause = Pause("entry")  # the latest
         self.real_time = False  # otherwise only while the program wants a key that nobody typed
         self.lines_per_second = 0  # if not 0, `run` goes a line at a time; it may change meanwhile
-        self.check = False  # whether the mistake checker follows the run; so may this
+        self.check = False  # whether the mistake checker follows the run; it too may change
         self.searching = False  # in the past, where the machine is not to be looked at or touched
         self.is_early = False  # `advance` is waiting for the wall clock
         self.pacer = Pacer(computer)
         self.resources = ExitStack()  # closed with it
         self._machine = computer.machine
+        self._backward = Backward(computer, self.code, self.timeline)
         self._motion: Work[Pause] | None = None
         self._is_paced = False
         self._goal = 0  # the time that a paced motion may run to
         self._next_line_at = 0.0  # on the wall clock
         self._wanted_at: int | None = None  # when the program last found no key
-        self._finished_at: int | None = None
+        self._explained_at: int | None = None  # the time of the ending that has had its hints
         self._has_told_of_resident = False
         self._hints = Hints(computer, computer.say)
         self._stops_at_int_3 = stops_at_int_3
@@ -112,8 +110,7 @@ class Debugger:
 
     @property
     def is_waiting(self) -> bool:
-        """In a service of the ROM, or at HLT."""
-        return self._machine.regs.cs == rom.SEGMENT or self._machine.interrupts.halted
+        return is_waiting(self._machine)
 
     @property
     def wants_key(self) -> bool:
@@ -158,13 +155,10 @@ class Debugger:
 
     def has_changed(self, what: str | Place) -> bool:
         """Whether a register, a flag or memory differs from before the last step or run."""
-        old, new = self._old_regs, self._machine.regs
         if isinstance(what, Place):
             part = slice(what.address, what.address + what.size)
             return self._old_ram[part] != self._machine.memory.ram[part]
-        if what in FLAG_BITS:
-            return bool((old.flags ^ new.flags) & FLAG_BITS[what])
-        return bool(getattr(old, what) != getattr(new, what))
+        return registers.read(self._old_regs, what) != registers.read(self._machine.regs, what)
 
     def evaluate(self, text: str) -> Value:
         return expressions.parse(self.computer, text)()
@@ -180,7 +174,7 @@ class Debugger:
         if self.timeline.ending:
             raise UsageError("the program has ended; step back first")
         self.timeline.act(apply)
-        self._finished_at = None
+        self._explained_at = None
 
     def assign(self, target: Value, text: str) -> None:
         """`text` is a value, or a list of them to lay down one after another."""
@@ -262,48 +256,40 @@ class Debugger:
     def step_out(self) -> None:
         self._go_forward(lambda forward: forward.within_the_program(forward.step_out()))
 
-    def _backward(self) -> Backward:
-        return Backward(self.computer, self.code, self.timeline)
+    def _go_back(self, search: Work[Pause | None], otherwise: Pause = AT_THE_START) -> None:
+        self._begin(self._backward.guarded(search, otherwise), searching=True)
 
     def step_back(self, over: bool = False, by_line: bool = True) -> None:
-        backward = self._backward()
-        self._begin(backward.guarded(backward.step(over, by_line)), searching=True)
+        self._go_back(self._backward.step(over, by_line))
 
     def run_back(self) -> None:
-        backward = self._backward()
-        self._begin(backward.guarded(backward.run([*self.breakpoints])), searching=True)
+        self._go_back(self._backward.run([*self.breakpoints]))
 
     def restart(self) -> None:
-        backward = self._backward()
-        self._begin(backward.guarded(backward.run([])), searching=True)
+        self._go_back(self._backward.run([]))
 
     def go_to(self, executed: int) -> None:
         """Any moment of the run so far, by its count of instructions: see `Timeline`."""
-        backward = self._backward()
-        self._begin(backward.guarded(backward.to_count(executed)), searching=True)
+        self._go_back(self._backward.to_count(executed))
 
     def go_to_last_write(self, text: str, value: Value | None = None) -> None:
         """Of a register, a flag or memory. With a `value`, the text is only what to call it."""
-        value, backward = value or self.evaluate(text), self._backward()
+        value = value or self.evaluate(text)
         if value.kind == "register":
-            text, work = value.name.upper(), backward.to_register_write(value.name)
+            text, search = value.name.upper(), self._backward.to_register_write(value.name)
         else:
             place = expressions.place_of(value)
-            written = Breakpoint("write", text, range(place.address, place.address + place.size))
-            work = backward.to_last_hit([written])
+            search = self._backward.to_last_hit([Breakpoint("write", text, place.addresses)])
         nothing = Pause("pause", f"Nothing has written to {text} since the program was loaded.")
-        self._begin(backward.guarded(work, nothing), searching=True)
+        self._go_back(search, nothing)
 
     def go_to_last_drawing(self, x: int, y: int) -> None:
         """Of the character or the pixel at a place in the frame."""
-        layout, backward = self.computer.bios.video.layout, self._backward()
-        what = f"the pixel at {x}, {y}"
+        layout, what = self.computer.bios.video.layout, f"the pixel at {x}, {y}"
         if layout.kind == "text":
             what = f"the character at row {y // layout.row_height}, column {x // 8}"
         nothing = Pause("pause", f"Nothing has changed {what} since the program was loaded.")
-        self._begin(
-            backward.guarded(backward.to_screen_change(x, y, what), nothing), searching=True
-        )
+        self._go_back(self._backward.to_screen_change(x, y, what), nothing)
 
     def advance(self) -> Pause | None:
         """Carry the motion on for a moment. Returns why it stopped, once it has."""
@@ -315,8 +301,10 @@ class Debugger:
         pacer.catch_up()
         self._goal = pacer.last_retrace(pacer.due) if self.real_time else pacer.due
         self._hints.checks = self.check and not self.searching
-        if not self.searching:
-            self._set_checker()
+        if self._hints.checks:
+            self._hints.follow(from_start=self.timeline.now == self.timeline.start)
+        elif not self.searching:
+            self._hints.stop_checking()
         self.is_early = False
         try:
             while time.monotonic() < now + _TURN_SECONDS and not self.is_early:
@@ -325,12 +313,6 @@ class Debugger:
         except StopIteration as done:
             return self._arrive(done.value)
         return None
-
-    def _set_checker(self) -> None:
-        if self.check:
-            self._hints.follow(from_start=self.timeline.now == self.timeline.start)
-        else:
-            self._hints.stop_checking()
 
     def interrupt(self) -> Pause:
         """Give up the motion."""
@@ -342,8 +324,8 @@ class Debugger:
     def _arrive(self, pause: Pause) -> Pause:
         self._motion, self.searching = None, False
         ending = self.timeline.ending
-        if ending and pause.reason == "end" and self._finished_at != self.timeline.now:
-            self._finished_at = self.timeline.now
+        if ending and pause.reason == "end" and self._explained_at != self.timeline.now:
+            self._explained_at = self.timeline.now
             self._hints.explain(ending)
         self.pause = pause._replace(message=pause.message or self._explain(pause))
         return self.pause

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from emu.machine import Machine
 from emu.stops import Stop
 
-BUDGET = 128 << 20
+BUDGET = 128 << 20  # bytes
 _PAGE = 1 << 14
 _OVERHEAD = 48 << 10  # a generous guess at the small objects in one snapshot
 
@@ -62,9 +62,8 @@ def _pieces(value: Any) -> Iterator[bytes]:
 class Snapshots:
     """They are in order of time. The first is always kept, so no moment is ever out of reach."""
 
-    def __init__(self, budget: int = BUDGET) -> None:
+    def __init__(self) -> None:
         self.size = 0
-        self._budget = budget
         self._kept: list[Checkpoint] = []
         self._uses: dict[int, int] = {}  # of each piece, by its identity
 
@@ -80,7 +79,7 @@ class Snapshots:
             return
         self._kept.insert(index, snapshot)
         self._count(snapshot, 1)
-        while self.size > self._budget and len(self._kept) > 2:
+        while self.size > BUDGET and len(self._kept) > 2:
             self._drop(self._least_useful(snapshot.time))
 
     def _least_useful(self, now: int) -> int:
@@ -100,7 +99,7 @@ class Snapshots:
             before = self._uses.pop(id(piece), 0)
             if before + change:
                 self._uses[id(piece)] = before + change
-            if not (before and before + change):
+            if not (before and before + change):  # its first use has come, or its last has gone
                 self.size += change * len(piece)
 
     def drop_after(self, time: int) -> None:

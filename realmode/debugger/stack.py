@@ -33,8 +33,7 @@ class StackWord(NamedTuple):
     place: Place
     kind: Kind
     label: str
-    routine: str  # whose frame it is in
-    depth: int  # of that frame, in calls
+    depth: int  # of the frame that it is in, in calls
 
 
 class _FrameLayout(NamedTuple):
@@ -69,7 +68,7 @@ class Stack:
         frame, procedure = frames[index], self._procedure(frames[index])
         if not (procedure and procedure.slots):
             return []
-        bp = self._bp(frame, self._layout_of(frame))
+        bp = self._bp(frame)
         return [
             (slot.name, Place(self._regs.ss, bp + slot.offset & 0xFFFF, slot))
             for slot in procedure.slots
@@ -78,14 +77,12 @@ class Stack:
     def words(self, frames: list[Frame]) -> list[StackWord]:
         """The words from SP upwards."""
         sp, ss = self._regs.sp or 0x10000, self._regs.ss
-        found: dict[int, tuple[Kind, str, str, int]] = {}
-        for index in reversed(range(len(frames))):
-            owner = frames[index].name, len(frames) - 1 - index
-            found |= {at: (kind, text, *owner) for at, kind, text in self._labels(frames, index)}
+        found: dict[int, tuple[Kind, str, int]] = {}
+        for depth, index in enumerate(reversed(range(len(frames)))):
+            found |= {at: (kind, text, depth) for at, kind, text in self._labels(frames, index)}
         end = min(self._top, sp + 2 * MOST_WORDS)
-        unknown: tuple[Kind, str, str, int] = "system", "", "", 0
         return [
-            StackWord(Place(ss, at, scalar("word")), *found.get(at, unknown))
+            StackWord(Place(ss, at, scalar("word")), *found.get(at, ("system", "", 0)))
             for at in range(sp, end - 1, 2)
         ]
 
@@ -99,8 +96,8 @@ class Stack:
             yield at, "system", "for DOS or the BIOS"
         for at in range(low, min(high, low + 2 * MOST_WORDS), 2):
             yield at, "pushed", "pushed"
-        for depth, (kind, label) in enumerate(layout.words if layout else (), 1):
-            bp_depth = layout.bp_depth if layout else None
+        for depth, (kind, label) in enumerate(layout.words, 1):
+            bp_depth = layout.bp_depth
             if kind == "local" and bp_depth is not None and depth > bp_depth:
                 label = f"local [bp-{2 * (depth - bp_depth)}]"
             yield high - 2 * depth, kind, label
@@ -162,22 +159,23 @@ class Stack:
         is_com = program and not (program.boots or self._computer.source.is_exe)
         return self._top - 2 if is_com else self._top  # DOS gives it a word to return through
 
-    def _bp(self, frame: Frame, layout: _FrameLayout | None) -> int:
+    def _bp(self, frame: Frame) -> int:
         """What BP is for this frame, or will be once its first instructions have run."""
-        if layout and layout.bp_depth is not None:
-            return self._high(frame) - 2 * layout.bp_depth
+        if (bp_depth := self._layout_of(frame).bp_depth) is not None:
+            return self._high(frame) - 2 * bp_depth
         return self._high(frame) - 2 if frame.returns else self._regs.bp
 
     # Following the code
 
-    def _layout_of(self, frame: Frame) -> _FrameLayout | None:
+    def _layout_of(self, frame: Frame) -> _FrameLayout:
+        """It is empty if no path through the code fits the stack."""
         depth, is_called = (self._high(frame) - frame.sp) // 2, frame.returns is not None
         source = self._computer.source
         return self._layout(source, self._entry(frame), frame.offset, depth, is_called)
 
     def _find_layout(
         self, _source: SourceMap, entry: Position, goal: int, depth: int, is_called: bool
-    ) -> _FrameLayout | None:
+    ) -> _FrameLayout:
         """The source is part of the cache's key, since another program may be loaded here."""
 
         def advance(
@@ -192,7 +190,7 @@ class Stack:
             self._ram, (entry, _FrameLayout()), advance, key=lambda layout: len(layout.words)
         )
         found = (layout for at, _, layout in paths if at.offset == goal)
-        return next((layout for layout in found if len(layout.words) == depth), None)
+        return next((layout for layout in found if len(layout.words) == depth), _FrameLayout())
 
     def _after(
         self, layout: _FrameLayout, segment: int, instruction: DecodedInstruction, is_called: bool

@@ -14,30 +14,30 @@ from emu.listeners import Listeners
 from emu.stops import Stop
 from realmode.computer.computer import Computer
 from realmode.debugger.motion import Work
-from realmode.debugger.snapshots import BUDGET, Checkpoint, Snapshots
+from realmode.debugger.snapshots import Checkpoint, Snapshots
 from realmode.history.inputs import InputLog
 
 _SLICE = 20_000  # instructions
 _SLICES_PER_SECOND = 150  # of emulated time, at the least
 _SLICE_SECONDS = 0.006  # on the host; slices shrink for a program that makes them take longer
 _MOST_SHRINKING = 7  # halvings
-_MARGIN = 100  # instructions
+_MARGIN = 100  # instructions before a goal, where a snapshot serves the next steps back
 _SNAPSHOT_SECONDS = 0.02  # on the host: about the longest that a replay takes
 _WORK_PER_SNAPSHOT = 8  # where a snapshot is slow, so many times its cost lies between two
 
 
 class Timeline:
-    def __init__(self, computer: Computer, budget: int = BUDGET) -> None:
+    def __init__(self, computer: Computer) -> None:
         self.machine = computer.machine
         self.ending: Stop | None = None  # why the program cannot go on from here
         self.on_output: Listeners[[str]] = Listeners()  # not told again in a replay
         self.on_run: Listeners[[bool]] = Listeners()  # told whether it was new, and no replay
         self.pause_at = NEVER  # a time at which a slice must end
         self.on_restore: Listeners[[]] = Listeners()
-        self.snapshots = Snapshots(budget)
+        self.snapshots = Snapshots()
         self.furthest = self.start = self.now
         self.most_executed = self.executed  # at the furthest time
-        self._shrinking = 0
+        self._shrinking = 0  # how many times a slice is halved
         self._computer = computer
         self._output = computer.output
         self._actions = InputLog(self.machine, turn=Turn.DEBUGGER)

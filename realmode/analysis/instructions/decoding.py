@@ -37,13 +37,8 @@ _RENAMED = {
     "lcall": "call", "ljmp": "jmp", "fcompi": "fcomip", "fucompi": "fucomip",
     "feni8087_nop": "fneni", "fdisi8087_nop": "fndisi", "fsetpm": "fnsetpm",
 }  # fmt: skip
-# By opcode and the prefix for 32 bits. Capstone always says CWDE and CDQ.
-_CONVERSIONS = {
-    (0x98, False): "cbw",
-    (0x98, True): "cwde",
-    (0x99, False): "cwd",
-    (0x99, True): "cdq",
-}
+# By opcode, without and with the prefix for 32 bits. Capstone always says CWDE and CDQ.
+_CONVERSIONS = {0x98: ("cbw", "cwde"), 0x99: ("cwd", "cdq")}
 _UNDOCUMENTED_X87 = {  # second encodings, without the register's number, and the usual ones
     (0xD9, 0xD8): (0xDD, 0xD8), (0xDC, 0xD0): (0xD8, 0xD0), (0xDC, 0xD8): (0xD8, 0xD8),
     (0xDD, 0xC8): (0xD9, 0xC8), (0xDE, 0xD0): (0xD8, 0xD8), (0xDF, 0xC8): (0xD9, 0xC8),
@@ -73,7 +68,7 @@ def decode(code: bytes, offset: int) -> DecodedInstruction:
         return DecodedInstruction(offset, code[:1], INVALID)
     size, name, text = found
     body, wide = body[: size - len(sizing)], WIDE in prefixes
-    mnemonic = _CONVERSIONS.get((body[0], wide)) or _RENAMED.get(name, name)
+    mnemonic = _CONVERSIONS[body[0]][wide] if body[0] in _CONVERSIONS else _RENAMED.get(name, name)
     is_far = body[0] in (0x9A, 0xEA) or (body[0] == 0xFF and body[1] >> 3 & 7 in (3, 5))
     bare = DecodedInstruction(offset, prefixes + body, mnemonic, (), prefixes, is_far=is_far)
     if mnemonic.startswith(("j", "loop", "call")) and body[0] != 0xFF:
@@ -134,9 +129,8 @@ def _operand(text: str, bare: DecodedInstruction) -> Operand:
         else:
             base = term
     if not (base or indexer):
-        displacement = (
-            _wide_address(bare) if WIDE_ADDRESS in bare.prefixes else displacement & 0xFFFF
-        )
+        is_wide = WIDE_ADDRESS in bare.prefixes
+        displacement = _wide_address(bare) if is_wide else displacement & 0xFFFF
     # The only segment that Capstone can name here is the ES of a string, which no prefix changes.
     segment = match[2] or bare.override or default_segment(base)
     usual = _CAPSTONE_SIZES.get(match[1], 0)

@@ -150,10 +150,13 @@ class DecodedInstruction(NamedTuple):
         return [Access(each, any(each is other for other in written)) for each in places]
 
     @property
+    def counter(self) -> str:
+        """The register that a REP, a LOOP or JCXZ goes by."""
+        return "ecx" if WIDE_ADDRESS in self.prefixes else "cx"
+
+    @property
     def _counters(self) -> list[str]:
-        if self.repeats or self.mnemonic.startswith("loop"):
-            return ["ecx" if WIDE_ADDRESS in self.prefixes else "cx"]
-        return []
+        return [self.counter] if self.repeats or self.mnemonic.startswith("loop") else []
 
     @property
     def read_registers(self) -> list[str]:
@@ -206,7 +209,7 @@ class DecodedInstruction(NamedTuple):
     def times(self, regs: Registers) -> int | None:
         """The count of a REP or of a shift by CL; None for any other instruction."""
         if self.repeats:
-            return regs.ecx if WIDE_ADDRESS in self.prefixes else regs.cx
+            return int(getattr(regs, self.counter))
         return regs.cl % 32 if self.mnemonic in effects.SHIFTS and self.immediate is None else None
 
     def _flags_in(self, table: dict[str, tuple[str, ...]]) -> frozenset[str]:

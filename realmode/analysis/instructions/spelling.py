@@ -133,10 +133,8 @@ def _operand(
         return operand.replace("st(", "st").removesuffix(")") if nasm else operand
     size = _SIZE_NAMES.get(operand.size, "") if _needs_size(instruction, operands) else ""
     is_bare_number = not (nasm or operand.base or operand.indexer)  # as MASM would read it
-    names_segment = is_bare_number or (
-        _is_overridden(instruction) and instruction.mnemonic != "lea"
-    )
-    segment = f"{operand.segment}:" if names_segment else ""
+    is_overridden = _is_overridden(instruction) and instruction.mnemonic != "lea"
+    segment = f"{operand.segment}:" if is_bare_number or is_overridden else ""
     if nasm:
         size = "far" if instruction.is_far else size.replace("tbyte", "tword")
         return f"{size} [{segment}{_sum(operand)}]".lstrip()

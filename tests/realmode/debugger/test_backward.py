@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from realmode.debugger.session import Debugger
 from realmode.errors import UsageError
 from tests.realmode.debugger.rig import WINNING_KEYS, Rig, computer_for, state_of
 
@@ -154,9 +153,10 @@ def test_any_moment_is_as_in_a_plain_run():
         assert rig.state() == state_of(plain)
 
 
-def test_history_keeps_to_its_budget_and_still_reaches_everything(debug):
-    source = debug("mov ax, 2000h / mov es, ax / again: inc ax / dec cx / rep stosb / jmp again")
-    timeline = Debugger(computer_for(source.computer.program.path), budget=3 << 20).timeline
+def test_history_keeps_to_its_budget_and_still_reaches_everything(debug, monkeypatch):
+    monkeypatch.setattr("realmode.debugger.snapshots.BUDGET", 3 << 20)
+    rig = debug("mov ax, 2000h / mov es, ax / again: inc ax / dec cx / rep stosb / jmp again")
+    timeline = rig.timeline
     marks = {}
     for _ in range(60):
         timeline.run()
