@@ -1,1 +1,1 @@
-"""A PC wired together: loading, its host, endings, the source map and instructions."""
+"""A PC wired together: its launch, loading, its host, endings and keys."""

@@ -46,7 +46,7 @@ class Batch(Device):
         self.programs: list[Program] = []
         self.tails: list[str] = []
         self.started = 0  # how many of them
-        self.known: dict[tuple[str, int], Program] = {}  # with those that a restore has taken away
+        self.known: dict[tuple[str, int], Program] = {}  # also those that a restore has dropped
         self.files_read: list[Path] = []  # which no output may replace
         # While the PC idles: how the last program ended, and so how the run ends, whenever it does.
         self.ending: Stop | None = None
@@ -107,6 +107,7 @@ class Batch(Device):
         return bool(self._loader.residents() - unfreed)
 
     def _tell_dos(self, ending: Stop) -> None:
+        """A program that ended at a HLT has not asked DOS to free what it holds."""
         if ending.reason == "halt" and not self.ending:
             self._dos.processes.current = self._dos.processes.top
             self._dos.processes.end(0)

@@ -23,7 +23,7 @@ from realmode.computer.output import Output
 from realmode.computer.program import Program
 from realmode.computer.prompt import PromptSession
 from realmode.computer.reporter import Reporter
-from realmode.computer.settings import FASTEST, SLOWEST, Settings
+from realmode.computer.settings import FASTEST, SLOWEST, YEARS, Settings
 from realmode.errors import UsageError
 
 
@@ -36,8 +36,8 @@ class Computer:
             raise UsageError(f"drive C: must be a folder, and {drive} is not")
         if not SLOWEST <= settings.rate <= FASTEST:
             raise UsageError(f"the speed must be from {SLOWEST:,} to {FASTEST:,}")
-        if not 1980 <= settings.date.year <= 2099:
-            raise UsageError("DOS only knows dates from 1980 to 2099")
+        if settings.date.year not in YEARS:
+            raise UsageError(f"DOS only knows dates from {YEARS[0]} to {YEARS[-1]}")
         self.settings = settings
         self.machine = machine = Machine(settings.rate, settings.date, edition=settings.edition)
         machine.clock.choose_costs(as_in_dosbox=bool(settings.cycles))

@@ -11,12 +11,12 @@ from dos import layout
 from dos.dos import Dos
 from emu.listeners import Undo
 from emu.stops import Stop
+from realmode.analysis.instructions import LONGEST
 from realmode.analysis.sourcemap import SourceMap
 
 _ASTRAY = Stop("fault", "went astray, into memory that was never loaded or written", cause="astray")
 _ZEROS = bytes(8)  # no program means to run four such instructions in a row
 _RUNS_OF_ZEROS = re.compile(re.escape(_ZEROS) + b"+")
-_LONGEST_INSTRUCTION = 15
 
 
 class EmptyMemoryGuard:
@@ -39,7 +39,7 @@ class EmptyMemoryGuard:
             return
         start = self._loaded.stop if start in self._loaded else start
         for run in _RUNS_OF_ZEROS.finditer(self._machine.memory.ram, start, end + len(_ZEROS)):
-            for address in range(run.start(), min(run.start() + _LONGEST_INSTRUCTION, end)):
+            for address in range(run.start(), min(run.start() + LONGEST, end)):
                 if address not in self._watched and address not in self._loaded:
                     self._watched[address] = self._machine.cpu.watch(address, self._on_arrival)
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from asm.program import Span
 from bios.bios import Bios
 from emu import rom
+from emu.listeners import Undo
 from emu.machine import Machine
 from emu.memory import linear
 from emu.stops import Stop
@@ -34,7 +34,7 @@ class Endings:
     def __init__(self, machine: Machine, bios: Bios) -> None:
         self._machine = machine
         self._source = SourceMap()
-        self._undo: list[Callable[[], None]] = []
+        self._undo: list[Undo] = []
         self._halts: Halts | None = None
         self._finish: int | None = None
         self._last_return: int | None = None
@@ -70,9 +70,8 @@ class Endings:
         while (span := source.span_at(end)) and (span.is_code or memory.get8(end)):
             if span.is_code:
                 return  # another segment begins here
-            symbol = source.symbol_at(end)
             is_far_jump = starts_far_jump(memory.get8(end))  # which a label often leads to
-            if symbol and source.address_of(symbol) == end and not is_far_jump:
+            if source.symbol_starting_at(end) and not is_far_jump:
                 break
             end += span.size
         as_loaded = memory.read(end, 2)

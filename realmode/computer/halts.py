@@ -10,27 +10,27 @@ from realmode.analysis.flow import reachable
 from realmode.analysis.instructions import decode_at
 from realmode.analysis.sourcemap import SourceMap
 
-_Sequel = Literal["waits", "returns", "ends"]
+_Outcome = Literal["waits", "returns", "ends"]
 
 
 class Halts:
     def __init__(self, machine: Machine, source: SourceMap) -> None:
         self._machine = machine
         self._source = source
-        self._sequels: dict[int, _Sequel] = {}
+        self._outcomes: dict[int, _Outcome] = {}
 
     def waits(self, hlt: int) -> bool:
-        if hlt not in self._sequels:
-            self._sequels[hlt] = self._sequel_of(hlt)
-        if self._sequels[hlt] == "returns":
+        if hlt not in self._outcomes:
+            self._outcomes[hlt] = self._outcome_of(hlt)
+        if self._outcomes[hlt] == "returns":
             return len(callstack.frames(self._machine, self._source, behind=True)) > 1
-        return self._sequels[hlt] == "waits"
+        return self._outcomes[hlt] == "waits"
 
-    def _sequel_of(self, hlt: int) -> _Sequel:
+    def _outcome_of(self, hlt: int) -> _Outcome:
         source, ram, segment = self._source, self._machine.memory.ram, self._machine.regs.cs
-        label, offset = source.symbol_at(hlt + 1), hlt - (segment << 4)
+        offset = hlt - (segment << 4)
         is_emu8086 = source.assembly and source.assembly.dialect == "emu8086"
-        if is_emu8086 and label and source.address_of(label) == hlt + 1:
+        if is_emu8086 and source.symbol_starting_at(hlt + 1):
             return "ends"  # there HLT ends the program, and what follows is a branch set aside
         ahead = dict(reachable(source, ram, segment, offset + 1))
         before = source.span_at(hlt - 1)

@@ -52,7 +52,7 @@ def _character_step(character: str) -> Step:
         return _chord(["ctrl"], chr(code + 0x40))
     if found := keymap.key_for(code):
         key, shifted = found
-        return ["key", key, code, [keymap.LEFT_SHIFT] * shifted]
+        return ["key", key, code, [keymap.LEFT_SHIFT] if shifted else []]
     if character not in GLYPHS[128:]:
         raise UsageError(f"keys: {character!r} is not in code page 437, so it cannot be typed")
     return ["key", _NO_KEY, GLYPHS.index(character, 128), []]
@@ -62,10 +62,8 @@ def _named_step(name: str) -> Step:
     word, _, rest = name.lower().partition(" ")
     if word == "wait":
         match = re.fullmatch(r"\s*([0-9]{1,8}\.?[0-9]*|\.[0-9]+)\s*(s|ms|)", rest)
-        if (
-            not match
-            or (seconds := float(match[1]) / (1000 if match[2] == "ms" else 1)) > LONGEST_WAIT
-        ):
+        seconds = float(match[1]) / (1000 if match[2] == "ms" else 1) if match else None
+        if seconds is None or seconds > LONGEST_WAIT:
             raise UsageError(f"keys: {name!r} needs a time of up to a day, as in {{Wait 2.5s}}")
         return ["wait", seconds]
     if word == "mouse":

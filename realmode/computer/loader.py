@@ -70,7 +70,7 @@ class Loader:
         if program.boots:
             from realmode.computer.loaded_stages import LoadedStages
 
-            self._stages = LoadedStages(self._machine, program, self._on_stage)
+            self._stages = LoadedStages(self._machine, program, lambda: self.place(self.placements))
         owners = self.residents() - {psp}
         earlier = [each for each in self.placements if each.psp in owners]
         self.place([*earlier, Placement(program, base, psp, regs.cs, regs.ip)])
@@ -90,9 +90,6 @@ class Loader:
         resident = range(placements[0].psp << 4, placements[-1].psp << 4)
         self.endings.follow(self.source, placements[-1].cs, placements[-1].ip, resident)
         self.on_change.tell()
-
-    def _on_stage(self) -> None:
-        self.place(self.placements)
 
     def note_end(self) -> None:
         """The prompt has taken over. The source stays, to name what the program left."""

@@ -120,7 +120,8 @@ class Run:
         self._slice = min(2 * self._slice, _LONGEST_SLICE) if is_quick else _SHORTEST_SLICE
         if host.quit_requested or machine.cpu.executed >= self._last:
             return stop or Stop("pause")
-        if stop and self.keeps_resident_going and self._may_idle_after(stop):
+        may_idle = self.keeps_resident_going and not self._computer.prompt.is_open
+        if stop and may_idle and self._batch.leaves_resident(stop):
             self._batch.idle(stop)
             self._slept_at = machine.clock.now
         elif stop and not (stop.reason == "starved" and host.deadline.has_passed()):
@@ -130,9 +131,6 @@ class Run:
         if self.time_is_up:
             return self._at_the_limit()
         return host.deadline.stop if host.deadline.has_passed() else None
-
-    def _may_idle_after(self, stop: Stop) -> bool:
-        return not self._computer.prompt.is_open and self._batch.leaves_resident(stop)
 
     def _at_the_limit(self) -> Stop:
         clock = self._machine.clock

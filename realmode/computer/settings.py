@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from realmode.lab.device import LabDevice
 
 SLOWEST, FASTEST = 1_000, 1_000_000_000
+YEARS = range(1980, 2100)  # that DOS knows
 DOSBOX_CYCLES = 3000
 
 

@@ -30,8 +30,8 @@ class Typist(Device):
         self.steps: deque[keys.Step] = deque()
         self.releases: list[int] = []  # the scan codes that are down; 0 for the mouse's buttons
         self.ready_since: int | None = None
-        self.asked = False
-        self.hurry = False
+        self.asked = False  # the program has looked for input since the step was ready
+        self.hurry = False  # and it sits waiting, so a tap will do
         self.pointer = [0, 0]
         self.under_alt: list[int] = []  # the key to press, once Alt has been down for a while
         # The program wants a key and there is none left. Told whether it waits.

@@ -13,6 +13,7 @@ from emu import registers
 from emu.memory import MEGABYTE, linear
 from emu.registers import FLAG_BITS
 from realmode.analysis import values
+from realmode.analysis.registers import BITS, SEGMENTS
 from realmode.analysis.sourcemap import SourceMap
 from realmode.computer import buffers
 from realmode.computer.cells import Cells, ScreenCell
@@ -27,14 +28,6 @@ hexadecimal ("B800:0000", "DS:0200")."""
 
 _FAR_PLACE = re.compile(r"([c-gs]s|[0-9a-f]{1,5})h?:([0-9a-f]{1,5})h?", re.I)
 PLACE = re.compile(rf"{_FAR_PLACE.pattern}|(?:[^\W\d]|[.@$?])[\w.@$?]*(?: *\+ *[0-9]+)?", re.I)
-_SEGMENTS = ("cs", "ds", "es", "ss", "fs", "gs")
-
-_GENERAL = ("ax", "bx", "cx", "dx", "si", "di", "bp", "sp")
-REGISTER_BITS = {
-    **{letter + half: 8 for letter in "abcd" for half in "lh"},
-    **dict.fromkeys((*_GENERAL, *_SEGMENTS, "ip", "flags"), 16),
-    **{f"e{name}": 32 for name in _GENERAL},
-}
 FLAGS = {name.replace("if", "if_"): bit for name, bit in FLAG_BITS.items()}
 
 
@@ -86,13 +79,9 @@ class Registers:
     ) -> None:
         self.__dict__.update(_current=current, _on_set=on_set)
 
-    @property
-    def _regs(self) -> registers.Registers:
-        return self._current()
-
     def copy(self) -> Registers:
         """The values as they are now. The PC does not change them, nor they the PC."""
-        copied = registers.Registers.from_buffer_copy(self._regs)
+        copied = registers.Registers.from_buffer_copy(self._current())
         return Registers(lambda: copied)
 
     __copy__ = copy
@@ -103,26 +92,26 @@ class Registers:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Registers):
             return NotImplemented
-        return all(getattr(self, name) == getattr(other, name) for name in REGISTER_BITS)
+        return all(getattr(self, name) == getattr(other, name) for name in BITS)
 
     def __getattr__(self, name: str) -> int:
         if name in FLAGS:
-            return bool(self._regs.flags & FLAGS[name])
-        if name in REGISTER_BITS:
-            return int(getattr(self._regs, name))
+            return bool(self._current().flags & FLAGS[name])
+        if name in BITS:
+            return int(getattr(self._current(), name))
         raise AttributeError(f"there is no register {name!r}")
 
     def __setattr__(self, name: str, value: int) -> None:
         if name in FLAGS:
-            self._regs.set_flag(FLAGS[name], bool(value))
-        elif name in REGISTER_BITS:
-            setattr(self._regs, name, fitted(value, REGISTER_BITS[name], name.upper()))
+            self._current().set_flag(FLAGS[name], bool(value))
+        elif name in BITS:
+            setattr(self._current(), name, fitted(value, BITS[name], name.upper()))
             self._on_set(name, value)
         else:
             raise AttributeError(f"there is no register {name!r}")
 
     def __repr__(self) -> str:
-        return " ".join(values.register_lines(self._regs))
+        return " ".join(values.register_lines(self._current()))
 
 
 def registers_of(computer: Computer) -> Registers:
@@ -177,7 +166,7 @@ class Memory:
     def _segment(self, text: str) -> int:
         if text == "ds":
             return data_segment(self._computer)
-        return getattr(self._computer.machine.regs, text) if text in _SEGMENTS else int(text, 16)
+        return getattr(self._computer.machine.regs, text) if text in SEGMENTS else int(text, 16)
 
     def _located(self, place: str) -> tuple[Symbol, int]:
         return located(self._computer.source, place)
@@ -196,12 +185,12 @@ class Memory:
         """A name stands for its offset, or in a segment register for its segment."""
         if not isinstance(value, str):
             return value
-        if REGISTER_BITS.get(register) == 8 and len(value) == 1:
+        if BITS.get(register) == 8 and len(value) == 1:
             return ord(value.encode("cp437", "replace"))
         symbol = self._computer.source.find(value)
         if symbol and symbol.kind == "constant":
             return symbol.offset
-        is_segment = register in _SEGMENTS or (symbol and symbol.kind == "segment")
+        is_segment = register in SEGMENTS or (symbol and symbol.kind == "segment")
         return self.segment(value) if is_segment else self.offset(value)
 
     def add_buffer(self, name: str, content: bytes | Sequence[int], width: int = 1) -> int:

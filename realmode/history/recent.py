@@ -8,7 +8,7 @@ from realmode.computer.computer import Computer
 from realmode.history.inputs import Input
 from realmode.history.rerun import LastLineWatcher, Stretch, rerun
 
-_INSTRUCTIONS_APART = 5_000_000  # snapshots
+_INSTRUCTIONS_APART = 5_000_000  # between two snapshots
 _MOST_BYTES, _MOST_INPUTS = 4 << 20, 20_000  # after one snapshot
 _LONGEST_STRAY = 20_000  # instructions outside the source, before the fault
 _ALARM, _BEGIN_ALARM = "recent past", "recent past begins"
@@ -57,7 +57,7 @@ class RecentPast:
             self.stretches[-1].inputs.append(Input.of(self._machine, event))
 
     def _on_irq(self) -> None:
-        """The timer is the cue. The alarm rings as soon as its interrupt has been entered."""
+        """A stretch that has grown long ends at an IRQ, as soon as that has been entered."""
         machine = self._machine
         if self.stretches:
             last = self.stretches[-1]
@@ -80,9 +80,8 @@ class RecentPast:
         with rerun(self._computer, self.since(end - _LONGEST_STRAY)) as again:
             machine = again.computer.machine
             again.run(until, end - _LONGEST_STRAY)
-            last = LastLineWatcher(
-                machine, self._computer.source, self._machine.pic.master.in_service
-            )
+            in_service = self._machine.pic.master.in_service
+            last = LastLineWatcher(machine, self._computer.source, in_service)
             again.run(until, end)
             if machine.cpu.executed == end:
                 return last.address

@@ -15,7 +15,7 @@ from emu.stops import Stop
 from realmode.computer.computer import Computer
 from realmode.computer.launch import Launch
 from realmode.computer.run import DEFAULT_LIMIT
-from realmode.computer.settings import FASTEST, SLOWEST, Settings
+from realmode.computer.settings import FASTEST, SLOWEST, YEARS, Settings
 from realmode.errors import LoadError, UsageError
 from realmode.history import container
 from realmode.history.container import Format, Record
@@ -34,7 +34,7 @@ _BYTES = list_of(unsigned(8))
 
 def _is_date(text: str) -> bool:
     date = datetime.fromisoformat(text)
-    return date.tzinfo is None and 1980 <= date.year <= 2099
+    return date.tzinfo is None and date.year in YEARS
 
 
 RECORDING = Format(
