@@ -99,7 +99,8 @@ class Adapter:
         if command == "launch":  # Its handler takes one Configuration, as that of restart does.
             arguments = {"arguments": arguments or {}}
         try:
-            if (body := call(self._handler(command), arguments)) is not None:
+            handler = self._handlers.get(command) or self._inspecting(command)
+            if (body := call(handler, arguments)) is not None:
                 response["body"] = body
         except RealmodeError as error:
             text = harmless(str(error))
@@ -110,9 +111,6 @@ class Adapter:
         self._client.send(response)
         while self._afterwards:
             self._afterwards.pop(0)()
-
-    def _handler(self, command: str) -> Handler:
-        return self._handlers.get(command) or self._inspecting(command)
 
     def _inspecting(self, command: str) -> Handler:
         if command not in inspection.REQUESTS:
@@ -223,11 +221,8 @@ class Adapter:
 
     def _start_if_ready(self) -> None:
         debugger = self._debugger
-        if (
-            debugger
-            and self._configured
-            and not (self._started or self._terminated or debugger.moving)
-        ):
+        is_ready = self._configured and not (self._started or self._terminated)
+        if debugger and is_ready and not debugger.moving:
             self._started = True
             if self._stops_on_entry:
                 self._report(debugger.pause)

@@ -147,15 +147,12 @@ class Inspection:
         if value.kind == "register" and value.name not in FLAG_BITS:
             found["variablesReference"] = self._number_of(value.name)
         if place := value.place:
-            found |= {
-                "type": values.type_of(place.shape),
-                "memoryReference": _reference(place.address),
-            }
+            found["type"] = values.type_of(place.shape)
+            found["memoryReference"] = _reference(place.address)
             if place.part_count:
                 found["variablesReference"] = self._number_of(place)
-                found["indexedVariables" if place.length > 1 else "namedVariables"] = (
-                    place.part_count
-                )
+                kind = "indexedVariables" if place.length > 1 else "namedVariables"
+                found[kind] = place.part_count
         return found
 
     def variables(
@@ -266,8 +263,7 @@ class Inspection:
             "instructionBytes": row.data.hex(" ").upper(),
             "instruction": row.text,
         }
-        source = self._computer.source
-        if (symbol := source.symbol_at(row.address)) and source.address_of(symbol) == row.address:
+        if symbol := self._computer.source.symbol_starting_at(row.address):
             found["symbol"] = symbol.name
         if line := self._debugger.code.line_at(row.address):
             place = self._client.line(*line)

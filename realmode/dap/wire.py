@@ -14,6 +14,7 @@ Json = dict[str, Any]
 LONGEST_MESSAGE = 4 << 20
 _LONGEST_HEADER = 4096
 _HEADER_END = b"\r\n\r\n"
+_NO_LENGTH = "a message has no Content-Length: this is for an editor to talk to"
 
 
 def frame(message: Json) -> bytes:
@@ -34,13 +35,13 @@ def messages(read: Callable[[], bytes], longest: int = LONGEST_MESSAGE) -> Itera
             yield _decoded(pending[start:end])
             del pending[:end]
         if end < 0 and len(pending) > _LONGEST_HEADER:
-            _length(bytearray(), longest)
+            raise UsageError(_NO_LENGTH)
 
 
 def _length(header: bytearray, longest: int) -> int:
     match = re.search(rb"(?im)^content-length: *([0-9]{1,20}) *\r?$", header)
     if not match:
-        raise UsageError("a message has no Content-Length: this is for an editor to talk to")
+        raise UsageError(_NO_LENGTH)
     if int(match[1]) > longest:
         raise UsageError(f"a message is longer than {longest >> 20} MiB")
     return int(match[1])

@@ -27,7 +27,7 @@ from realmode.errors import RealmodeError, UsageError
 from realmode.messages import Message
 from realmode.tui import data
 from realmode.tui.dialogs import HELP, CommandDialog, TextDialog
-from realmode.tui.pane import Pane, safe
+from realmode.tui.pane import safe
 from realmode.tui.screen import ScreenPane, keys_for
 from realmode.tui.source import SourcePane
 
@@ -114,17 +114,9 @@ class DebuggerApp(App[None]):
         self._memory = data.MemoryPane(debugger)
         self._guest = ScreenPane(debugger)
         self._side = [
-            data.RegistersPane(debugger),
-            data.CallsPane(debugger),
-            data.StackPane(debugger),
+            kind(debugger) for kind in (data.RegistersPane, data.CallsPane, data.StackPane)
         ]
-        self._panes: list[Pane] = [
-            self._source,
-            *self._side,
-            self._variables,
-            self._memory,
-            self._guest,
-        ]
+        self._panes = [self._source, *self._side, self._variables, self._memory, self._guest]
         self._status, self._footer = Static(id="status"), Static(id="keys")
         self._history: list[str] = []
         self._messages = messages
@@ -378,11 +370,7 @@ class DebuggerApp(App[None]):
             self._go(partial(self._answer, line))
 
     def _answer(self, line: str) -> None:
-        more: dict[str, commands.Command] = {
-            "show": self._show,
-            "dump": self._dump,
-            "view": self._view,
-        }
+        more = {"show": self._show, "dump": self._dump, "view": self._view}
         before = self.debugger.computer.position()
         self._say(commands.execute(self.debugger, line, more))
         if self.debugger.computer.position() != before:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from rich.text import Text
 from textual.message import Message
 
@@ -28,12 +30,11 @@ def _marked(text: str, changed: bool) -> tuple[str, str]:
     return text, CHANGED if changed else ""
 
 
+@dataclass
 class Suggestion(Message):
     """The start of a command, for the user to finish."""
 
-    def __init__(self, text: str) -> None:
-        super().__init__()
-        self.text = text
+    text: str
 
 
 class RegistersPane(Pane):
@@ -79,10 +80,9 @@ class RegistersPane(Pane):
 
 
 class CallsPane(Pane):
+    @dataclass
     class Chosen(Message):
-        def __init__(self, frame: Frame) -> None:
-            super().__init__()
-            self.frame = frame
+        frame: Frame
 
     def __init__(self, debugger: Debugger) -> None:
         super().__init__(debugger)
@@ -230,6 +230,5 @@ class MemoryPane(Pane):
         return text.append(" " + to_text(data))
 
     def action_choose(self) -> None:
-        self.post_message(
-            Suggestion(f"byte ptr {self._segment:04X}:{self._start(self.cursor):04X} = ")
-        )
+        place = f"{self._segment:04X}:{self._start(self.cursor):04X}"
+        self.post_message(Suggestion(f"byte ptr {place} = "))

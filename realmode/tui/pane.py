@@ -92,12 +92,6 @@ class Pane(Widget, can_focus=True):
         if event.y:
             self.action_move(self.top + event.y - 1 - self.cursor)
 
-    def on_focus(self) -> None:
-        self.refresh()
-
-    def on_blur(self) -> None:
-        self.refresh()
-
     def bring_into_view(self) -> None:
         count, margin = self.row_count(), min(2, (self.room - 1) // 2)
         self.cursor = max(0, min(self.cursor, count - 1))

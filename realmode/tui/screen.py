@@ -9,13 +9,13 @@ from rich.text import Text
 from textual import events
 
 from realmode.computer import keys
+from realmode.computer.cells import Colour
 from realmode.debugger.session import Debugger
 from realmode.errors import UsageError
 from realmode.tui.pane import Pane
 from video import picture
 
-_RGB = "000 00a 0a0 0aa a00 a0a a50 aaa 555 55f 5f5 5ff f55 f5f ff5 fff"
-_COLOURS = ["#" + "".join(digit * 2 for digit in each) for each in _RGB.split()]
+_COLOURS = ["#" + bytes(Colour(number).usual_rgb).hex() for number in range(16)]
 
 
 def keys_for(event: events.Key) -> str | None:
@@ -61,7 +61,7 @@ class ScreenPane(Pane, inherit_bindings=False):
 
     def _text_rows(self) -> list[Text]:
         video = self._video
-        attributes = picture.visible_characters(video.vga, video.ram[1:])  # each one's next byte
+        attributes = picture.visible_characters(video.vga, video.ram, plane=1)
         rows = []
         for characters, colours in zip(video.text(), attributes, strict=True):
             rows.append(row := Text(characters))
