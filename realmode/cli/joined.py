@@ -12,7 +12,7 @@ import multiprocessing
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -138,7 +138,7 @@ def run_both(options: argparse.Namespace, run: Runner) -> int:
     link = Link(near, 0, process.terminate)
     received: list[int] = []
     try:
-        with signals.ending_gently(_interrupt) as received:  # but for the run, which ends by itself
+        with signals.ending_gently(_interrupt) as received:  # the run sets a handler of its own
             status = run(options, link)
             second = link.await_result()
     except BaseException:
@@ -152,10 +152,8 @@ def run_both(options: argparse.Namespace, run: Runner) -> int:
         process.join()
     for text, stream in (second.stdout, sys.stdout), (second.stderr, sys.stderr):
         if text:
-            print(
-                "\n" if stream is sys.stdout else "", "--- the second PC ---", sep="", file=stream
-            )
-            print(text, end="", file=stream, flush=True)
+            gap = "\n" if stream is sys.stdout else ""
+            print(f"{gap}--- the second PC ---\n{text}", end="", file=stream, flush=True)
     if second.error:
         raise second.error
     return status or second.status
@@ -180,10 +178,7 @@ def _run_second(options: argparse.Namespace, run: Runner, pipe: _Pipe) -> None:
     terminal.prepare()
     link, stdout, stderr = Link(pipe, 1, lambda: None), io.StringIO(), io.StringIO()
     status, failure = 0, None
-    with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(stdout))
-        if options.headless:
-            stack.enter_context(redirect_stderr(stderr))
+    with redirect_stdout(stdout), redirect_stderr(stderr if options.headless else sys.stderr):
         try:
             status = run(options, link)
         except (RealmodeError, ImportError, OSError) as error:

@@ -9,8 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from emu.clock import DEFAULT_RATE, DEFAULT_START
-from realmode.cli.assembling import add_build_options
-from realmode.cli.assembling import build_options as build_options
+from realmode.cli.assembling import add_build_options, build_options
 from realmode.computer import program as programs
 from realmode.computer.computer import Computer
 from realmode.computer.host import Deadline

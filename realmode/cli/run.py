@@ -81,9 +81,8 @@ def _execute(options: argparse.Namespace, link: Link | None = None) -> int:
         received = stack.enter_context(signals.ending_gently(computer.host.quit))
         past = RecentPast(computer)
         if not options.no_hints:
-            computer.on_end.add(
-                Hints(computer, computer.say, check=options.check, past=past).explain
-            )
+            hints = Hints(computer, computer.say, check=options.check, past=past)
+            computer.on_end.add(hints.explain)
         if link:
             stack.enter_context(link.plugged_into(computer, in_step=not windowed))
         if options.audio:
@@ -91,8 +90,11 @@ def _execute(options: argparse.Namespace, link: Link | None = None) -> int:
 
             stack.enter_context(saving_sound(computer.machine, options.audio))
         if options.trace:
-            _trace(computer, options, stack)
-        tape = _tape(computer, options, recording, launch, stack)
+            from realmode.tracing.trace import LiveTrace
+
+            trace = LiveTrace(computer, options.trace, options.trace_only, options.trace_limit)
+            stack.enter_context(trace)
+        tape = _recorder_or_player(computer, options, recording, launch, stack)
         if not (windowed or options.headless):
             terminal.say("realmode: there is no display, so this run is headless")
         player = cast("Player", tape) if recording else None
@@ -194,13 +196,7 @@ def _recording(options: argparse.Namespace) -> Recording:
     return recording
 
 
-def _trace(computer: Computer, options: argparse.Namespace, stack: ExitStack) -> None:
-    from realmode.tracing.trace import LiveTrace
-
-    stack.enter_context(LiveTrace(computer, options.trace, options.trace_only, options.trace_limit))
-
-
-def _tape(
+def _recorder_or_player(
     computer: Computer,
     options: argparse.Namespace,
     recording: Recording | None,

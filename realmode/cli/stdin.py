@@ -53,7 +53,7 @@ def _has_input(seconds: float) -> bool:
 
 
 class Stdin:
-    def __init__(self, give_up: Callable[[], bool] = lambda: False) -> None:
+    def __init__(self, give_up: Callable[[], bool]) -> None:
         """`give_up` is asked again and again while a read waits."""
         self._give_up = give_up
         self.interactive = sys.stdin is not None and is_terminal()

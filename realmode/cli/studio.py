@@ -9,6 +9,7 @@ import argparse
 from pathlib import Path
 
 from asm.sources import canonical
+from realmode.cli import assembling
 from realmode.cli import options as shared
 from realmode.computer import program as programs
 from realmode.computer.launch import Launch
@@ -29,7 +30,7 @@ def execute(options: argparse.Namespace) -> int:
     options.include = [each.resolve() for each in options.include]
     files = [programs.find(name) for name in options.files]
     project = next((canonical(path) for path in files if path.is_dir()), None)
-    build = shared.build_options(options)._replace(project=project)
+    build = assembling.build_options(options)._replace(project=project)
     clear: list[Path] = []
     offered: list[Path] = []
     for path in files:

@@ -13,7 +13,7 @@ def piped(monkeypatch):
         monkeypatch.setattr(stdin, "is_terminal", lambda: False)
         monkeypatch.setattr(stdin, "_has_input", lambda _seconds: True)
         monkeypatch.setattr(stdin, "read_some", lambda: waiting.pop(0))
-        return stdin.Stdin()
+        return stdin.Stdin(give_up=lambda: False)
 
     return make
 
