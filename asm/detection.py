@@ -286,15 +286,15 @@ class _Evidence:
             return [Dialect("emu8086")]
         if "masm" in members:
             return [Dialect("masm")]
+        either = [Dialect("masm", defers=True), Dialect("tasm")]
         if "masm or tasm" in members:
-            return [Dialect("masm"), Dialect("tasm")][:: -1 if "likely tasm" in members else 1]
+            return [*either[1 if "likely tasm" in members else 0 :], Dialect("masm")]
         is_loose = "bare ends" in members or not self._has_segments
         loose = Dialect("emu8086") if is_loose else Dialect("masm", certain=False)
         if "likely tasm" in members and self._has_segments:
             return [Dialect("tasm"), loose]
         if "not emu8086" in members and self._has_segments:
-            strict = ["tasm"] if is_loose else ["masm", "tasm"]
-            return [*map(Dialect, strict), loose]
+            return [Dialect("tasm"), loose] if is_loose else [*either, loose]
         return [Dialect("emu8086"), loose] if "template" in members else [loose]
 
     def _possible(self) -> list[str]:

@@ -172,6 +172,7 @@ class Dialect(NamedTuple):
     cpu: int = 0  # the latest processor whose instructions may be used, from 86 to 386; 0 for any
     minds_case: bool = False  # as with TASM's /ml or ML's /Cp
     near_jumps: bool = False  # as with NASM's -O0: a JMP is short only if it says so
+    defers: bool = False  # leaves to TASM, which is tried next, what only MASM 6 lets pass
     is_fasm: bool = False  # which counts as a kind of NASM
 
     @classmethod
@@ -208,7 +209,7 @@ class Dialect(NamedTuple):
     @property
     def may_be_masm_6(self) -> bool:
         """Whether to let pass what only MASM 6 does."""
-        return self.name == "masm" and self.version != 5 and not self.strict
+        return self.name == "masm" and self.version != 5 and not (self.strict or self.defers)
 
     @property
     def loose(self) -> bool:

@@ -193,18 +193,18 @@ def _run(module: Module, lines: Iterator[Line], what: str) -> str:
 
 def _opens_macro(keys: list[str]) -> bool:
     """In a macro, the name of an inner one may be put together with &."""
-    if keys[0] in ("title", "subttl", "subtitle", "echo", "include", "out"):
+    if keys[0] in ("title", "subttl", "subtitle", "echo", "include"):
         return False
     return "macro" in keys[:2] or ("&" in keys[:2] and "macro" in keys and "endm" not in keys)
 
 
 def _after_label(cursor: Cursor) -> list[str]:
     """The keys of a line's statement. Its label may be put together with &."""
-    start = int(cursor.key == "%")
-    if ":" in cursor.keys[1:5] and (cursor.peek() == ":" or "&" in cursor.keys[:2]):
-        colon = cursor.keys.index(":")
-        start = colon + 1 if "macro" not in cursor.keys[:colon] else start
-    return cursor.keys[start:]
+    keys = cursor.keys
+    colon = keys.index(":") if ":" in keys else 0
+    if colon == 1 or (colon and "&" in keys[:2] and "macro" not in keys[:colon]):
+        return keys[colon + 1 :]
+    return keys[1:] if keys[0] == "%" and keys[1] not in texts.LISTING_OF_TASM else keys
 
 
 def _opens_block(cursor: Cursor) -> bool:

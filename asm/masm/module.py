@@ -324,14 +324,9 @@ class Module:
     def assign(self, word: str, expression: Node, at: int | None) -> None:
         """`word = expression`"""
         name = self.scope_of(self.key(word)).find(self.key(word))
-        if (
-            name
-            and not name.redefinable
-            and name.is_constant
-            and name.value == self.value_if_known(expression)
-        ):
-            return
         if name is None or not name.redefinable:
+            if name and name.is_constant and name.value == self.value_if_known(expression):
+                return  # it only repeats an EQU
             name = self.define(word, "constant", at)
         name.redefinable = True
         name.is_constant = isinstance(expression, Constant)

@@ -147,6 +147,11 @@ def test_names_that_are_words_of_fasm_say_nothing(lines):
     assert build(f"org 100h / ret / {lines}").dialect == "emu8086"
 
 
+def test_an_operand_with_no_size_speaks_for_tasm_rather_than_masm():
+    source = EXE.format("ifdef v / endif", "mov [bx], 5")
+    assert build(source).dialect == build(source, strict=True).dialect == "tasm"
+
+
 def test_fasm_for_another_system_is_named_as_such():
     with pytest.raises(AssemblyError, match="Windows or Linux, with FASM"):
         build("format PE GUI / ret")
