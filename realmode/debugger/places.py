@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from asm.model import TYPES
 from asm.program import Symbol
 from emu.memory import linear
 from realmode.analysis import values
 from realmode.analysis.sourcemap import SourceMap
 from realmode.computer.computer import Computer
 
-TYPE_SIZES = {
-    "byte": 1, "sbyte": 1, "word": 2, "sword": 2, "dword": 4, "sdword": 4, "fword": 6,
-    "qword": 8, "tbyte": 10, "real4": 4, "real8": 8, "real10": 10,
-}  # fmt: skip
+TYPE_SIZES = {name: each.size for name, each in TYPES.items() if not each.is_code}
 
 
 def peek(computer: Computer, address: int, size: int) -> bytes:
