@@ -36,7 +36,7 @@ dot: mov ah, 0Ch / xor bh, bh / int 10h / inc cx / dec si / jnz dot
 inc dx / cmp dx, 106 / jb row / ret
 x: dw 150 / speed: dw 4"""
 _RUN = """
-import contextlib, io, json, sys, time
+import contextlib, gc, io, json, sys, time
 import realmode, realmode.cli
 from realmode.testing.coverage import Coverage
 tool, is_watched, program, seconds, keys = sys.argv[1:]
@@ -49,6 +49,7 @@ def load():
     return realmode.load(program, read_only=True)
 
 def hints(seconds):
+    gc.set_threshold(100_000)  # as the command does
     with contextlib.redirect_stderr(io.StringIO()) as said, contextlib.redirect_stdout(said):
         words = "--headless", "--read-only", "--screen", "--limit", seconds, "--keys", keys
         realmode.cli.main([program, "--check" if is_watched else "--no-hints", *words])

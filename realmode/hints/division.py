@@ -10,7 +10,7 @@ from realmode.hints.steps import Step
 from realmode.hints.watched import WatchedProgram
 
 # By the divisor's bytes: the dividend's upper and lower half, and what extends the sign of that.
-_HALVES = {1: ("ah", "al", "CBW"), 2: ("dx", "ax", "CWD"), 4: ("edx", "eax", "CDQ")}
+HALVES = {1: ("ah", "al", "CBW"), 2: ("dx", "ax", "CWD"), 4: ("edx", "eax", "CDQ")}
 
 
 def explain(watched: WatchedProgram, origins: Origins | None) -> None:
@@ -31,7 +31,7 @@ def divisor_of(watched: WatchedProgram, step: Step) -> tuple[int, int]:
 
 def _reason(watched: WatchedProgram, step: Step, origins: Origins | None) -> str:
     divisor, size = divisor_of(watched, step)
-    high, low, extend = _HALVES[size]
+    high, low, extend = HALVES[size]
     upper, bits, signed = getattr(watched.regs, high), 8 * size, step.mnemonic == "idiv"
     dividend = upper << bits | getattr(watched.regs, low)
     if signed:

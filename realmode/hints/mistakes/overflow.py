@@ -43,10 +43,11 @@ class StackOverflowRule(Rule):
         self._lowest, self.context.is_getting_worse = offset, True
         self.context.guard(step, "deeper", lambda: regs.sp + step.stack_change < self._lowest)
         address, top = linear(regs.ss, offset), linear(regs.ss, self._top - 1)
-        victim = watched.occupant(address)  # but a stack that starts in code was put over it
+        victim = watched.occupant(address)
+        is_over_code = watched.is_code(top)  # on purpose, as that code is no longer needed
         if offset < 0:
             result = "is full"
-        elif victim and victim != watched.occupant(top) and not watched.is_code(top):
+        elif victim and victim != watched.occupant(top) and not is_over_code:
             result = f"has grown into {victim}"
         else:
             return

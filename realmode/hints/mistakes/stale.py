@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from emu.memory import linear
-from realmode.hints.division import divisor_of
+from realmode.hints.division import HALVES, divisor_of
 from realmode.hints.mistakes import Rule, RuleContext
 from realmode.hints.steps import Check, Step
 
@@ -23,7 +23,7 @@ class StaleRegisterRule(Rule):
         super().__init__(context)
         self._segment_loads: set[Step] = set()  # loads of AX whose value went to a segment register
         self._selectors: dict[Step, Step] = {}  # each writer of AH that served a call, and the call
-        self._quotients: dict[Step, int] = {}  # that each division last gave
+        self._quotients: dict[Step | None, int] = {}  # that each division last gave
 
     def checks_for(self, step: Step) -> Iterator[Check]:
         if step.mnemonic == "int":
@@ -112,30 +112,35 @@ class StaleRegisterRule(Rule):
             )
 
     def _divide_again(self, step: Step) -> None:
-        """A remainder rightly stays only above the next part of a long number, not its quotient."""
-        regs, is_word = self.regs, "dx" in step.written
-        high, low = ("dx", "ax") if is_word else ("ah", "al")
-        upper, lower = getattr(regs, high), getattr(regs, low)
+        """A remainder rightly stays above the next part of a long number, but not its quotient."""
         divisor, size = divisor_of(self.watched, step)
-        earlier, loader = self.origins.writer("dh" if is_word else "ah"), self.origins.writer("al")
-        if earlier and earlier.divides and loader and size <= 2:
-            if loader is earlier:
-                self.context.guard(step, "again", lambda: self._is_news(step, high))
-            is_indexed = any(each.place.base or each.place.indexer for each in loader.accesses)
-            is_copy = is_word and not is_indexed and 0 < lower == self._quotients.get(earlier)
-            if (loader is earlier or (is_copy and loader.constant is None)) and 0 < upper < divisor:
-                clear = (
-                    f"`mov {high}, 0`" if step.mnemonic == "div" else "CWD" if is_word else "CBW"
-                )
-                self.watched.hint(
-                    "divide",
-                    step.address,
-                    f"this divides {'DX:AX' if is_word else 'all of AX'}, and {high.upper()} still"
-                    f" holds {upper}, the remainder of {self.watched.quote(earlier.address)}."
-                    f" Do {clear} before each division.",
-                )
+        high, low, extend = HALVES[size]
+        upper, lower = getattr(self.regs, high), getattr(self.regs, low)
+        earlier, loader = self.origins.writer("ah" if size == 1 else "dh"), self.origins.writer(low)
+        quotient = self._quotients.get(earlier)
         self._quotients[step] = (upper << 8 * size | lower) // (divisor or 1)
+        if not (earlier and earlier.divides and loader):
+            return
+        if loader is earlier:
+            self.context.guard(step, "again", lambda: self._is_news(step, high))
+        elif size == 1 or not (0 < lower == quotient and _may_be_a_copy(loader)):
+            return  # bytes are too often equal by chance
+        if 0 < upper < divisor:
+            clear = extend if step.mnemonic == "idiv" else f"`mov {high}, 0`"
+            dividend = "all of AX" if size == 1 else f"{high}:{low}".upper()
+            self.watched.hint(
+                "divide",
+                step.address,
+                f"this divides {dividend}, and {high.upper()} still holds {upper}, the remainder of"
+                f" {self.watched.quote(earlier.address)}. Do {clear} before each division.",
+            )
 
     def _is_news(self, division: Step, high: str) -> bool:
         is_said = division.address in self.watched.given.places.get("divide", ())
         return getattr(self.regs, high) != 0 and not is_said
+
+
+def _may_be_a_copy(load: Step) -> bool:
+    """The parts of a long number are constants, or the elements of an array."""
+    is_indexed = any(each.place.base or each.place.indexer for each in load.accesses)
+    return load.constant is None and not is_indexed

@@ -29,6 +29,9 @@ MISTAKES = {
     "not the digit": f"""xor dx, dx / mov cx, 1027 / count: inc dl / loop count
         mov ah, 2 / int 21h / {EXIT}""",
     "which the program never set": f"call pause / call pause / int 21h / pause: {DELAY} / ret",
+    "the remainder of `div bx`": f"""mov si, 900 / mov bx, 10 / xor dx, dx
+        again: cmp si, 1 / mov ax, 100 / adc ax, 0 / div bx / div bx / dec si / jns again
+        {EXIT}""",
     "1 word stayed on the stack": f"call work / {EXIT} / work: push ax / {DELAY} / ret",
     "runs on into `work`": """mov cx, 900 / again: call work / loop again
         work: inc ax / ret""",
@@ -55,10 +58,12 @@ INNOCENT = {
 def hints(tmp_path, monkeypatch):
     """With no past, so that no replay makes up for what was missed."""
 
-    def hints(code, attention):
+    def hints(code, attention, glances=1):
         path, said = tmp_path / "p.asm", []
         path.write_text(f"[org 100h] / {code}".replace(" / ", "\n"), encoding="ascii")
         monkeypatch.setattr(checker, "ATTENTION", attention)
+        monkeypatch.setattr(checker, "WORN", attention)
+        monkeypatch.setattr(checker, "GLANCES", glances)
         with closing(Launch.read(path, Settings(speed=100_000)).start()) as computer:
             session = Hints(computer, said.append, check=True)
             session.explain(computer.run(instructions=30_000) or Stop("pause"))
@@ -71,6 +76,7 @@ def hints(tmp_path, monkeypatch):
 def test_a_mistake_late_in_a_loop_or_after_it_gets_the_same_hint(hints, words):
     said = hints(MISTAKES[words], attention=200)
     assert words in "".join(said)
+    assert said == hints(MISTAKES[words], attention=200, glances=checker.PATIENCE)
     assert said == hints(MISTAKES[words], attention=checker.PATIENCE)
 
 
