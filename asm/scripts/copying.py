@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 MAX_PARTS = 1000
 _MOST_ZEROS = 1 << 16
 _UNITS = {"": 1, "c": 1, "w": 2, "b": 512, "k": 1 << 10, "kb": 1000, "m": 1 << 20, "mb": 10**6}
+_LAYOUT = {"s": "cluster_sectors", "R": "reserved_sectors", "f": "fats", "r": "root_entries"}
+_COUNT = "[1-9][0-9]{0,2}"
 _DOS_SWITCH = re.compile(r"(?i)/-?[abfqsvyei]\b(?![./])")
 
 
@@ -254,8 +256,10 @@ def _format(reading: Reading, command: Command) -> None:
     is_mtools = stem(command.words[0]) == "mformat"
     options, names = operands(command, "ifBvthsnN" if is_mtools else "FnfRrsSiMDhgt")
     boot = (Part(_content(reading, command, options["B"]), 0),) if options.get("B") else ()
+    asked = {} if is_mtools else {_LAYOUT[key]: options[key] for key in _LAYOUT if key in options}
+    layout = tuple((key, int(text)) for key, text in asked.items() if re.fullmatch(_COUNT, text))
     if name := options.get("i") if is_mtools else "".join(names[:1]):
-        reading.files.put(_path(reading, command, name), Image(boot))
+        reading.files.put(_path(reading, command, name), Image(boot, layout=layout))
 
 
 def _mtools(reading: Reading, command: Command) -> None:

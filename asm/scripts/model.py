@@ -42,6 +42,7 @@ class Image(NamedTuple):
     parts: tuple[Part, ...] = ()
     files: tuple[tuple[str, Made], ...] = ()  # on its FAT; a name that ends with / is a folder
     through_linux: tuple[str, ...] = ()  # those copied to it where it was mounted, as spelt
+    layout: tuple[tuple[str, int], ...] = ()  # what mkfs was asked for, such as ("fats", 1)
 
 
 class Missing(NamedTuple):
@@ -67,6 +68,7 @@ class Run(NamedTuple):
     tail: str
     folder: Path | None
     place: Place
+    is_in_qemu: bool
 
 
 class LimitPassed(Exception):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from asm.program import SECTOR
 from asm.scripts import TEST_NAME
 from asm.scripts.files import is_in_project, stem
 from asm.scripts.model import Build, Image, LimitPassed, Made, Missing, Place, Run, ingredients
@@ -215,7 +216,8 @@ def _recipes(reading: Reading, script: Path) -> Iterator[Recipe]:
 
 
 def _boot_sector(image: Image) -> Build | None:
-    contents = (part.content for part in reversed(image.parts) if part.start == 0)
+    """Its code may be written after the description of a volume that was formatted."""
+    contents = (part.content for part in reversed(image.parts) if part.start in range(SECTOR))
     return next((each for each in contents if isinstance(each, Build)), None)
 
 

@@ -61,6 +61,7 @@ class Program(NamedTuple):
     copied: tuple[Path, ...] = ()  # the other files on it
     home: Path | None = None  # where its folder's script starts it, if not beside its source
     tail: str = ""  # the arguments that the script gives it
+    qemu_script: Path | None = None  # that boots it there
     notes: tuple[Diagnostic, ...] = ()  # where no assembly holds them
 
     @property

@@ -48,6 +48,7 @@ class Disk(NamedTuple):
     size: int = 0  # by default, what the boot sector describes, or 1.44 MB
     note: str = ""  # for the user, on how this was arrived at
     through_linux: Sequence[str] = ()  # see `fat12.write`
+    formatted: fat12.Volume = fat12.Volume()  # before the pieces are written
 
 
 def build(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Program:
@@ -67,7 +68,7 @@ def build(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Pr
         return content, None
 
     stages: list[Stage] = []
-    image, end = bytearray(fat12.Volume().boot_sector() if disk.files else b""), 0
+    image, end = bytearray(disk.formatted.boot_sector() if disk.files else b""), 0
     for piece in disk.pieces:
         data, stage = made(piece.content, is_flat=True)
         data = data[piece.skip :][: piece.limit]

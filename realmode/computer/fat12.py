@@ -67,6 +67,16 @@ class Volume(NamedTuple):
         return (b"\xeb\x3c\x90REALMODE" + _PARAMETERS.pack(*self)).ljust(SECTOR, b"\0")
 
 
+def formatted(layout: Mapping[str, int]) -> Volume:
+    """A 1.44 MB floppy with some of the fields changed, and a FAT that is just large enough."""
+    volume = Volume(**layout)._replace(fat_sectors=1)
+    if volume.fats > 2 or volume.cluster_sectors > 128:
+        return Volume()
+    while volume.start_of(_FIRST_CLUSTER + volume.clusters + 1) <= volume.sectors * SECTOR:
+        volume = volume._replace(fat_sectors=volume.fat_sectors + 1)
+    return volume
+
+
 def has_parameters(boot_sector: bytes | bytearray) -> bool:
     """Whether it describes a volume of some kind."""
     return boot_sector.startswith(SECTOR.to_bytes(2, "little"), _PARAMETERS_AT)

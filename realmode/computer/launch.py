@@ -49,7 +49,7 @@ class Launch(NamedTuple):
         drive = settings.drive or _default_drive(program, settings.build)
         pace = None
         if program and settings.takes_projects_pace:
-            from realmode.computer.dosbox_conf import pace_of
+            from realmode.computer.authors_pace import pace_of
 
             if pace := pace_of(program):
                 settings = settings._replace(cycles=pace.cycles, takes_projects_pace=False)

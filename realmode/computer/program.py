@@ -169,7 +169,10 @@ def _following(
     from realmode.computer import scripted
 
     notes = scripted.note_on(recipe, options, is_chosen)
-    return after(notes, lambda: build(scripted.with_options_of(recipe, options)))
+    program = after(notes, lambda: build(scripted.with_options_of(recipe, options)))
+    if program.boots and recipe.run and recipe.run.is_in_qemu:
+        return program._replace(qemu_script=recipe.run.place.script)
+    return program
 
 
 def _from_source(
@@ -218,7 +221,11 @@ def _assembled(
     reason = "" if assembly.is_whole or paths[1:] else missing_start(paths, options)
     program = Program(path, assembly.image, assembly.format == "boot", assembly, folder, reason)
     if recipe and options.project:
-        return program._replace(home=recipe.home, tail=recipe.run.tail if recipe.run else "")
+        program = program._replace(home=recipe.home, tail=recipe.run.tail if recipe.run else "")
+    if folder and not (program.home or program.boots):
+        from realmode.computer.data_files import started_by_its_files
+
+        return started_by_its_files(program, folder, sources_of(options))
     return program
 
 

@@ -99,7 +99,8 @@ def _disk_of(image: Image) -> Disk:
     files = [File(name, _content(made)) for name, made in image.files if _can_be_had(made)]
     sizes = [part.start for part in image.parts if part.content == b""]
     size = next((each for each in _OTHER_FLOPPIES if each in sizes), 0)
-    return Disk(pieces, files, size, through_linux=image.through_linux)
+    volume = fat12.formatted(dict(image.layout))
+    return Disk(pieces, files, size, through_linux=image.through_linux, formatted=volume)
 
 
 def _can_be_had(made: Made) -> bool:

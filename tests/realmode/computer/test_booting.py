@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -131,6 +132,30 @@ def test_an_extended_read(run, drive):
     write(boot=f"org 7C00h / {call} / jmp 1000h:0 / {packet} / {SIGN}")
     _, out, err = run(".")
     assert (out, "the floppy stands in" in err) == ("K", drive == "80h")
+
+
+@pytest.mark.skipif(not shutil.which("mkfs.fat"), reason="needs dosfstools")
+@pytest.mark.parametrize("options", ["", "-s 2", "-s 4 -f 1", "-R 4 -r 64"])
+def test_a_volume_is_as_mkfs_makes_it_and_takes_boot_code_after_its_description(run, options):
+    mkfs = f"mkfs.fat -F 12 {options} -C d.img 1440"
+    sign = SIGN.replace("510", "448")
+    write(boot=f"org 7C00h + 62 / mov ax, 0E42h / int 10h / {WAIT} / {sign}")
+    Path("make.sh").write_text(
+        f"nasm boot.asm -o b.bin\nnasm kernel.asm -o k.bin\n{mkfs}\n"
+        "dd if=b.bin of=d.img bs=1 seek=62 conv=notrunc\nmcopy -i d.img k.bin ::\n"
+    )
+    assert run(".")[1] == "B"
+    assert main(["build", ".", "-o", "ours.img"]) == 0
+    subprocess.run(mkfs.split(), check=True, capture_output=True)
+    assert Path("ours.img").read_bytes()[11:28] == Path("d.img").read_bytes()[11:28]
+
+
+@pytest.mark.parametrize(("starter", "cycles"), [("qemu-system-i386 -fda", 100_000), ("xxd", 3000)])
+def test_a_disk_that_its_script_boots_in_qemu_is_run_fast(starter, cycles):
+    Path("run.sh").write_text(f"nasm boot.asm -o b.img\n{starter} b.img\n")
+    launch = Launch.read(Path(), Settings(cycles=3000, takes_projects_pace=True))
+    with closing(launch.start()) as computer:
+        assert computer.settings.cycles == cycles
 
 
 def test_a_hard_disk_has_63_sectors_on_a_track(run):

@@ -404,6 +404,21 @@ def test_a_file_under_its_authors_path(project, capsys, path, taken):
     assert re.findall(r"is taken from (\S+)", capsys.readouterr().err) == [taken][: bool(taken)]
 
 
+@pytest.mark.parametrize(
+    ("path", "files", "home"),
+    [
+        ("d.txt", ["bin/D.TXT"], "bin"),
+        ("art\\d.txt", ["art/d.txt"], "."),
+        ("d.txt", ["bin/d.txt", "src/d.txt"], "src"),
+        ("d.txt", ["bin/d.txt", "old/d.txt"], None),
+    ],
+)
+def test_a_program_starts_in_the_one_folder_that_has_its_files(project, capsys, path, files, home):
+    project({"src/a.asm": opens(path), **dict.fromkeys(files, "")})
+    assert (main(["--headless", "."]) == 0) == bool(home)
+    assert (f"starts in {home}," in capsys.readouterr().err) == (home in ("bin", "."))
+
+
 def test_no_file_is_replaced_by_its_authors_path(project, tmp_path):
     project({"a.asm": opens("C:\\BACKUP\\d.txt").replace("3D00h", "3C00h"), "d.txt": "kept"})
     assert main(["--headless", "a.asm"]) != 0

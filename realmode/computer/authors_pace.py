@@ -1,4 +1,4 @@
-"""The pace that a project's author set in DOSBox."""
+"""The pace at which a project's author ran it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from realmode.computer.program import Program
 from realmode.computer.settings import FASTEST
 
 _FOR_MAX = 10_000  # which depends on the host there, and no run here may
+_FOR_QEMU = 100_000  # it runs flat out, and so faster; at this pace most games still keep time
 _SETTING = re.compile(
     r"(?i)\s*@?(?:config\s+-set\s+\"?(?:cpu\s+)?)?(?:cpu_)?cycles\s*[= ]\s*\"?"
     r"(?:(max)|(?:fixed|auto)?\s*([0-9]{1,9})(?![0-9%]))"
@@ -32,4 +33,4 @@ def pace_of(program: Program) -> Pace | None:
                 cycles = _FOR_MAX if match[1] else int(match[2])
                 if 0 < cycles * 1000 <= FASTEST:
                     return Pace(cycles, file)
-    return None
+    return Pace(_FOR_QEMU, program.qemu_script) if program.qemu_script else None
