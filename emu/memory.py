@@ -118,7 +118,7 @@ class Memory:
             start = chunk << _CHUNK_BITS
             if self.ram[start : start + size] != data[start : start + size] or start in GRAPHICS:
                 self.on_code_changed(start, start + size)
-        self.ram[: self.top] = data
+        memoryview(self.ram)[: self.top] = data
 
     def _is_plain(self, address: int, size: int) -> bool:
         end = address + size

@@ -41,8 +41,9 @@ class Device:
 
     def restore(self, state: State) -> None:
         for name in self.STATE:
-            current, value = getattr(self, name), state[name]
-            if type(current) is bytearray:
+            value = state[name]
+            kind = type(value)
+            if kind is bytes and type(current := getattr(self, name)) is bytearray:
                 current[:] = value
             else:
-                setattr(self, name, value if type(value) in _UNCHANGING else _copied(value))
+                setattr(self, name, value if kind in _UNCHANGING else _copied(value))
