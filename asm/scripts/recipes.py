@@ -217,7 +217,8 @@ def _recipes(reading: Reading, script: Path) -> Iterator[Recipe]:
 
 def _boot_sector(image: Image) -> Build | None:
     """Its code may be written after the description of a volume that was formatted."""
-    contents = (part.content for part in reversed(image.parts) if part.start in range(SECTOR))
+    parts = [part for part in reversed(image.parts) if part.start in range(SECTOR)]
+    contents = (part.content for part in sorted(parts, key=lambda part: part.start or 0))
     return next((each for each in contents if isinstance(each, Build)), None)
 
 
