@@ -1,6 +1,6 @@
 """Counts how often each instruction runs, and how often each conditional jump is not taken.
 
-Plain code calls a hook for that. Woven code adds to the same counters itself, at little cost.
+Plain code calls a hook for that. Woven code adds to counters itself, at little cost.
 """
 
 from __future__ import annotations
@@ -22,9 +22,10 @@ class Counts(NamedTuple):
 
 class Tally:
     def __init__(self, core: Core) -> None:
-        # Instructions that can only run together share a counter.
+        # Woven instructions that can only run together share a counter.
         self.runs: dict[tuple[int, ...], c_int64] = defaultdict(c_int64)
         self.not_taken: dict[int, c_int64] = defaultdict(c_int64)
+        self._hooked_runs: dict[int, int] = defaultdict(int)  # which are quicker to add to
         self._core = core
         self._hook: int | None = None
         self._number = 0  # within the slice, of the last instruction that the hook counted
@@ -33,7 +34,7 @@ class Tally:
 
     def read(self) -> Counts:
         """The counts so far, at any time, even after the processor is closed."""
-        runs = Counter[int]()
+        runs = Counter(self._hooked_runs)
         for addresses, count in self.runs.items():
             for address in addresses:
                 runs[address] += count.value
@@ -57,7 +58,7 @@ class Tally:
         try:
             if self._jump:
                 self.arrive(address)
-            self.runs[address,].value += 1
+            self._hooked_runs[address] += 1
             self._number = core.progress.begun.value
             if opcodes.CONDITIONAL_JUMP.match(core.memory.ram, address % core.memory.top):
                 self._jump = address, address + size
@@ -71,4 +72,4 @@ class Tally:
         self._jump = None
 
     def _take_back(self, address: int) -> None:
-        self.runs[address,].value -= 1
+        self._hooked_runs[address] -= 1

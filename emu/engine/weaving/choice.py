@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _PRICE = 4000  # about as many instructions as must run woven to earn back weaving one
 _TO_START = 100_000  # to earn back importing the weaver
 _SHORTEST_WAIT = 10_000
-_WITH_A_HOOK = 100  # times as much is to be gained where a log or a tally is kept
+_WITH_A_LOG, _WITH_A_TALLY = 100, 8  # times as much is to be gained where one is kept
 _A_QUEUED_CALL = 100  # saves as much as weaving that many instructions does
 _MOST_DEBT = 12_000_000  # at which weaving is given up, until it is repaid
 _LONGEST_MEMORY = 5 * _MOST_DEBT
@@ -72,8 +72,9 @@ class Choice:
             self._core.end_slice()
 
     def earn(self, time: int) -> None:
-        is_hooked = self._watchers.logs or self._watchers.tally
-        balance = self._balance + time * (_WITH_A_HOOK if is_hooked else 1)
+        watchers = self._watchers
+        gain = _WITH_A_LOG if watchers.logs else _WITH_A_TALLY if watchers.tally else 1
+        balance = self._balance + time * gain
         self._balance = balance if balance < _MOST_DEBT else _MOST_DEBT
 
     def wants_an_offer(self) -> bool:
