@@ -118,7 +118,7 @@ def machine_for(seed, engine):
         setattr(regs, name, rng.choice([SEGMENT] * 6 + [0x2000, 0xA000, 0x9FFF, 0xFFFF]))
     if rng.random() < 0.2:
         cpu.watch(SEGMENT * 16 + start + rng.randrange(12), lambda *place: not note(*place) % 4)
-    log = cpu.log_all(1 << 20, object) if rng.random() < 0.15 else None
+    log = cpu.log_all(1 << 13, object) if rng.random() < 0.15 else None
     return machine, seen, log
 
 
