@@ -135,16 +135,18 @@ class AddressTracker:
             return False
         return not (flow.loads and self.any_in(flow.loads, regs))
 
+    def plain_step(self, flow: DataFlow, before: Values, after: Values, writes: Writes) -> None:
+        if flow.instruction.repeat and before == after:  # CX was 0
+            return
+        self._overwrite(flow.overwritten, writes)
+        if writes and flow.instruction.mnemonic == "call":
+            self.update(_return_address(after, writes))
+
     def step(self, flow: DataFlow, before: Values, after: Values, writes: Writes) -> list[Place]:
         """Follows an instruction. Returns the results to which it gave a new anchor."""
         tags = self.tags
-        if flow.instruction.repeat and before == after:  # CX was 0
-            return []
-        if self.is_plain(flow, before):
-            if writes or not tags.keys().isdisjoint(flow.overwritten):
-                self._overwrite(flow.overwritten, writes)
-            if writes and flow.instruction.mnemonic == "call":
-                self.update(_return_address(after, writes))
+        if self.is_plain(flow, before) or (flow.instruction.repeat and before == after):
+            self.plain_step(flow, before, after, writes)
             return []
         if flow.instruction.mnemonic == "int":  # in the ROM, one may do a service's work
             return self.event("", before, after, writes)

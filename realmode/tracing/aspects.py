@@ -12,8 +12,9 @@ from emu import rom
 from emu.memory import GRAPHICS
 from realmode.history.container import Record
 from realmode.tracing import listing
-from realmode.tracing.effects import Detail, DiffRules, output_detail, skips_a_jump
+from realmode.tracing.effects import Detail, DiffRules, output_detail
 from realmode.tracing.reader import Reader, instruction_of
+from realmode.tracing.steps import skips_a_jump
 
 _ACTIONS = ("step", "service", "interrupt", "port", "stop")
 _VIDEO_STATE = range(fields.MODE, fields.MODE + 0x1E)
@@ -45,7 +46,7 @@ class CannotTell(Exception):
 def in_steps(first: Reader, second: Reader, rules: DiffRules) -> Divergence | None:
     """Inputs are left out: they are causes, and their effects are compared."""
     if rules.may_move:
-        return _in_records(_unpadded(first), _unpadded(second), rules)
+        return _in_records(_unpadded(first), _unpadded(second), rules, rules.skip_plain_steps)
     return _in_records(_actions(first), _actions(second), rules, partial(first.skip_alike, second))
 
 

@@ -225,9 +225,13 @@ class _Comparison:
         yield from map(self._line, divergence.details[:_MOST_DETAILS])
         if len(divergence.details) > _MOST_DETAILS:
             yield f"and {len(divergence.details) - _MOST_DETAILS:,} more"
-        if not divergence.heading and (before := _before(divergence.second, self._readers[1])):
+        if not divergence.heading and (before := self._before(divergence.second)):
             yield f"Before that, in {names[1]}:"
             yield from map(listing.line, before)
+
+    def _before(self, record: Record | None) -> list[Record]:
+        history = self._readers[1].history
+        return history[:-1] if record else history[len(history) > self._context :]
 
     def _line(self, detail: Detail) -> str:
         first, second = (side.name for side in self._sides)
@@ -312,10 +316,3 @@ def _up_to(*readers: Reader) -> str:
     distinct = list(dict.fromkeys(numbers))
     noun = "instructions" if len(distinct) > 1 else "instruction"
     return f"up to {noun} {' and '.join(distinct)}"
-
-
-def _before(record: Record | None, reader: Reader) -> list[Record]:
-    history = list(reader.history)
-    if record:
-        return history[:-1]
-    return history[1:] if len(history) == reader.history.maxlen else history

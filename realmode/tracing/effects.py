@@ -12,12 +12,14 @@ from realmode.analysis.instructions.instruction import DecodedInstruction
 from realmode.errors import UsageError
 from realmode.history.container import Record
 from realmode.tracing import listing
+from realmode.tracing.addresses import Writes
 from realmode.tracing.dataflow import FLAGS, MASKS, SHIFTS, Values
 from realmode.tracing.format import REGISTERS
+from realmode.tracing.parsing import changes_in, write_in
 from realmode.tracing.reader import WITH_EFFECTS, Reader, writes_of
 from realmode.tracing.selection import address_range, is_register, name_in
 from realmode.tracing.step_moves import StepMoves
-from realmode.tracing.steps import mask_of
+from realmode.tracing.steps import mask_of, skips_a_jump, step_site
 
 _SP = MASKS["sp"]
 _NONE: Record = {}
@@ -112,6 +114,36 @@ class DiffRules:
             details += _files(first, second)
         return details
 
+    def skip_plain_steps(self) -> None:
+        """Passes the next steps while they take no address and give the same results.
+
+        `differences` would find none in them, and takes several times as long.
+        """
+        (one, other), moves = self._readers, self._moves
+        if not (moves and moves.is_aligned) or one.site.may_be_padding or other.site.may_be_padding:
+            return
+        for ours, theirs in one.steps_beside(other):
+            one.site = site = step_site(ours[2]["at"], ours[2]["bytes"])
+            other.site = twin = step_site(theirs[2]["at"], theirs[2]["bytes"])
+            if site.may_be_padding or twin.may_be_padding or site.may_change != twin.may_change:
+                return
+            one.before, other.before = before, their_before = one.after, other.after
+            kept, values, jump = changes_in(ours[3])
+            after = before & kept | values
+            kept, values, their_jump = changes_in(theirs[3])
+            their_after = their_before & kept | values
+            changed = before ^ after | their_before ^ their_after
+            unequal = before ^ their_before | after ^ their_after
+            if unequal & (changed | site.concerns | twin.concerns) or changed & site.unexpected:
+                return
+            if jump != their_jump and not self._is_like_jump((jump, their_jump)):
+                return
+            one.after, other.after = after, their_after
+            writes = (write_in(ours[4]), write_in(theirs[4])) if ours[4] or theirs[4] else None
+            if not moves.pass_if_plain(writes):
+                one.after, other.after = before, their_before
+                return
+
     def compares(self, register: str) -> bool:
         """`register` may be a flag."""
         return not MASKS[register] & ~self._compared
@@ -196,14 +228,14 @@ class DiffRules:
         calls = [reader.site.control == "call" for reader in self._readers]
         if any(calls) or one["data"] != other["data"]:
             return all(calls)
-        start, their_start, last = one["address"], other["address"], len(one["data"]) // 2 - 1
-        return moves.is_one_place(start, their_start) and (
-            not last or moves.is_one_place(start + last, their_start + last)
-        )
+        return moves.is_one_run(one["address"], other["address"], len(one["data"]) // 2)
 
     def _written(self, first: Record, second: Record) -> Iterator[Detail]:
         moves = self._moves
-        ones, others = map(self._bytes_written, self._readers, (first, second))
+        runs = [*map(self._runs_written, self._readers, (first, second))]
+        if moves and not self._places and moves.are_same_numbers(*runs):
+            return
+        ones, others = map(self._bytes_written, self._readers, (first, second), runs)
         describe = [reader.describe for reader in self._readers]
         is_as_long = len(ones) == len(others)
         pairs = list(zip(ones, others, strict=False))
@@ -226,17 +258,19 @@ class DiffRules:
                 side, byte = (0, left[key]) if key in left else (1, right[key])
                 yield Detail(describe[side](byte.address), *values)
 
-    def _bytes_written(self, reader: Reader, record: Record) -> list[_Byte]:
+    def _runs_written(self, reader: Reader, record: Record) -> Writes:
         is_call = record["type"] != "step" or reader.site.control == "call"
         has_pushed = (reader.before ^ reader.after) & _SP
         skips_pushes = "stack" in self._keywords or (self._moves and is_call and has_pushed)
         pushed_at = linear(reader.value("ss"), reader.value("sp")) if skips_pushes else None
+        return [each for each in writes_of(record) if each[0] != pushed_at]
+
+    def _bytes_written(self, reader: Reader, record: Record, runs: Writes) -> list[_Byte]:
         ignored = self.ignored_memory(reader)
         ignored += [_CURSOR_SHAPE] if record.get("call") in _SETTING_A_MODE else []
         return [
             _Byte(address, value)
-            for start, data in writes_of(record)
-            if start != pushed_at
+            for start, data in runs
             for address, value in enumerate(data, start)
             if not any(address in each for each in ignored)
         ]
@@ -258,12 +292,6 @@ def number_detail(name: str, one: int, other: int, digits: int) -> Detail:
     """Two numbers that are equal are wrong only if one of them should have moved."""
     remark = " (an address that should have moved)" if one == other else ""
     return Detail(name, f"{one:0{digits}X}h", f"{other:0{digits}X}h{remark}")
-
-
-def skips_a_jump(instruction: DecodedInstruction) -> bool:
-    """An assembler widens a branch that no longer reaches into one round a near JMP."""
-    skipped = 2 if instruction.mnemonic.startswith(("loop", "jcxz")) else 3
-    return instruction.flow == "branch" and instruction.target == instruction.following + skipped
 
 
 def _is_idle(one: DecodedInstruction, other: DecodedInstruction) -> bool:

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import json
 import re
+from binascii import unhexlify
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from emu.registers import FLAG_BITS
 from realmode.history.container import Record
 from realmode.history.shapes import check_of
+from realmode.tracing.addresses import Writes
+from realmode.tracing.dataflow import MASKS, SHIFTS, Values
 from realmode.tracing.format import CHANGING, TRACE
 
 Step = tuple[bytes, bytes, Record, bytes, bytes]
@@ -43,6 +46,8 @@ _parts_of = re.compile(
     rf'(,"writes":\[{{"address":{_number(6)}(?:,"name":"[ !#-Z^-~]*"|)'
     r',"data":"(?:[0-9A-F][0-9A-F])+"}\]|)}\r?\n?'.encode()
 ).fullmatch
+_numbers_in = re.compile(rb'"(\w+)":(\d+)').findall
+_BITS = {name.encode(): (mask, SHIFTS[name]) for name, mask in MASKS.items()}
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -62,6 +67,24 @@ def record_of(step: Step) -> Record:
     if write:
         record.update(_members(write))
     return record
+
+
+@lru_cache(_MOST_CACHED)
+def changes_in(text: bytes) -> tuple[Values, Values, int | None]:
+    """The bits of the registers that a step keeps, the values of the others, and its jump."""
+    kept, values, jump = -1, 0, None
+    for name, digits in _numbers_in(text):
+        if name == b"ip":
+            jump = int(digits)
+        else:
+            mask, shift = _BITS[name]
+            kept, values = kept & ~mask, values & ~mask | int(digits) << shift
+    return kept, values, jump
+
+
+def write_in(text: bytes) -> Writes:
+    address = text[len(b',"writes":[{"address":') :].partition(b",")[0]
+    return [(int(address), unhexlify(text.rsplit(b'"', 2)[1]))] if text else []
 
 
 def do_the_same(one: Step, other: Step) -> bool:

@@ -72,7 +72,7 @@ class Reader:
         self.after: Values = 0
         self.site = NO_STEP  # of that record
         self._remembered = context + 1
-        self.history: deque[Record] = deque(maxlen=self._remembered)
+        self._history: deque[Record | Step] = deque(maxlen=self._remembered)
         self.on_program: Listeners[[Record]] = Listeners()
         self.on_effects: Listeners[[Record]] = Listeners()
         self.kinds: set[str] = set()  # the types of record met so far, and "output" if any has some
@@ -80,6 +80,11 @@ class Reader:
         self.cut = ""  # once it has run out before its run did: how
         self._starts: list[int] = []  # of the variables
         self._folded: dict[str, TracedSymbol] = {}
+
+    @property
+    def history(self) -> list[Record]:
+        """The latest records that have a number: the context, and one more."""
+        return [record_of(each) if isinstance(each, tuple) else each for each in self._history]
 
     def __iter__(self) -> Iterator[Record]:
         while item := self._ahead or next(self._records, None):
@@ -104,6 +109,17 @@ class Reader:
             if not (record := next(records, None)):
                 return
             yield record
+
+    def steps_beside(self, other: Reader) -> Iterator[tuple[Step, Step]]:
+        """The steps that are next in both. The caller applies each pair, or else stops there."""
+        for one, two in zip_longest(self._records, other._records):
+            self._ahead, other._ahead = one, two
+            if not (isinstance(one, tuple) and isinstance(two, tuple)):
+                return
+            yield one, two
+            self._history.append(one)
+            other._history.append(two)
+        self._ahead = other._ahead = None
 
     def skip_alike(self, other: Reader) -> None:
         """Passes many steps at once that do the same in both, if their registers are the same."""
@@ -143,7 +159,7 @@ class Reader:
         elif kind == "stop":
             self.stop = record
         if "n" in record and kind not in ("state", "program"):
-            self.history.append(record)
+            self._history.append(record)
         return True
 
     @property

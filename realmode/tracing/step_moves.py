@@ -8,6 +8,7 @@ from realmode.history.container import Record
 from realmode.tracing.addresses import (
     BOOKKEEPING,
     INTERRUPT_FRAME,
+    Writes,
     changed_bytes,
     near_anchor,
     value_at,
@@ -23,12 +24,12 @@ from realmode.tracing.dataflow import (
 )
 from realmode.tracing.moves import Moves
 from realmode.tracing.reader import Reader, writes_of
-from realmode.tracing.steps import StepSite
+from realmode.tracing.steps import NO_STEP, SAVING, StepSite
 from realmode.tracing.translation import Translation
 
 _Side = tuple[Translation, Record, Record]  # with its own record, and then the other's
 
-_SAVING = "push", "pusha", "pushad", "pushf", "pushfd", "enter"
+_CS = MASKS["cs"]
 _RESTORING = "pop", "popa", "popad", "leave"
 _RESTORING_FLAGS = "popf", "popfd", "iret", "iretd"
 _BUFFERS = ("ds", "dx"), ("es", "di"), ("es", "bx"), ("es", "dx"), ("ds", "si")  # of services
@@ -79,6 +80,45 @@ class StepMoves(Moves):
                 self._aims[each] = _aim(each)
             each.catch_up()
 
+    @property
+    def is_aligned(self) -> bool:
+        """Whether the latest records are steps, after which `align` would have nothing to do."""
+        first, second = self.readers
+        changed = first.before ^ first.after | second.before ^ second.after
+        if changed & _CS or NO_STEP in (first.site, second.site):
+            return False
+        return all(each.own.knows_addresses and not each.was_out_of_view for each in self._informed)
+
+    def pass_if_plain(self, writes: tuple[Writes, Writes] | None) -> bool:
+        """Takes the place of `note`, for steps that leave the same in the registers."""
+        first, second = self.readers
+        for each in self._informed:
+            if not each.tracker.is_plain(each.own.site.flow, each.own.before):
+                return False
+        if writes and not self._is_one_store(*writes):
+            return False
+        if self._moved_flags:
+            self._moved_flags &= ~first.site.written_flags
+        for each in self._informed:
+            own, tracker = each.own, each.tracker
+            if writes or not tracker.tags.keys().isdisjoint(own.site.flow.overwritten):
+                its_writes = writes[own is second] if writes else []
+                tracker.plain_step(own.site.flow, own.before, own.after, its_writes)
+        return True
+
+    def _is_one_store(self, ours: Writes, theirs: Writes) -> bool:
+        one, other = self.readers[0].site, self.readers[1].site
+        if not (ours and theirs) or "call" in (one.control, other.control):
+            return bool(ours and theirs) and one.control == other.control
+        if one.mnemonic in SAVING and one.read_registers and one.code == other.code:
+            return True
+        for each in self._informed:
+            each.before, each.after = each.own.before, each.own.after
+            _learn_place(each)
+        self._aims = {each: _aim(each) for each in self._informed}
+        (start, data), (their_start, their_data) = ours[0], theirs[0]
+        return data == their_data and self.is_one_run(start, their_start, len(data))
+
     def _note_event(self, call: str, sides: list[_Side]) -> None:
         self.writes_are_exempt = call in BOOKKEEPING
         for translation, ours, theirs in sides:
@@ -128,7 +168,7 @@ class StepMoves(Moves):
 
     def _note_saving(self, site: StepSite) -> None:
         """A register was compared when it got its value, unless that came from out of view."""
-        if site.mnemonic in _SAVING:
+        if site.mnemonic in SAVING:
             self._saved.update(filter(_differs, map(self._before, site.read_registers)))
             pushes_a_value = site.mnemonic == "push" and not site.read_registers
             self.writes_are_exempt = not pushes_a_value
@@ -157,6 +197,24 @@ class StepMoves(Moves):
     def was_restored(self, name: str) -> bool:
         """Whether the register has got back what it held when it was pushed, on both sides."""
         return name in self._restored
+
+    def are_same_numbers(self, ours: Writes, theirs: Writes) -> bool:
+        """Whether the latest records wrote the same to the same places, and no address."""
+        if [data for _, data in ours] != [data for _, data in theirs]:
+            return False
+        first, second = (each.tracker.tags.keys() for each in self._both)
+        return all(
+            first.isdisjoint(range(one, one + len(data)))
+            and second.isdisjoint(range(other, other + len(data)))
+            and self.is_one_run(one, other, len(data))
+            for (one, data), (other, _) in zip(ours, theirs, strict=True)
+        )
+
+    def is_one_run(self, one: int, other: int, size: int) -> bool:
+        last = size - 1
+        return self.is_one_place(one, other) and (
+            not last or self.is_one_place(one + last, other + last)
+        )
 
     def is_one_place(self, one: int, other: int) -> bool:
         """Both are linear addresses that the latest records wrote to."""
@@ -235,8 +293,10 @@ def _aim(translation: Translation) -> tuple[int, bool]:
     if flow.displacement is not None and operand.base != "sp":
         locations.append(flow.displacement)
         offset = translation.translated(flow.displacement, offset, 2)
-    for name, scale in (operand.base, 1), (operand.indexer, operand.scale):
-        offset += translation.register(name, before=True) * scale if name else 0
+    if operand.base:
+        offset += translation.register(operand.base, before=True)
+    if operand.indexer:
+        offset += translation.register(operand.indexer, before=True) * operand.scale
     theirs = linear(translation.register(operand.segment, before=True), offset & 0xFFFF)
     is_aimed = operand.base == "sp" or not translation.tracker.tags.keys().isdisjoint(locations)
     return memory(operand).start(translation.before) - theirs, is_aimed

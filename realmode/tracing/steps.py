@@ -9,9 +9,11 @@ from emu import rom
 from emu.memory import linear
 from realmode.analysis.instructions import decode
 from realmode.analysis.instructions.effects import SHIFTS
-from realmode.analysis.instructions.instruction import MemoryOperand
-from realmode.tracing.dataflow import MASKS, DataFlow, Values, data_flow
+from realmode.analysis.instructions.instruction import DecodedInstruction, MemoryOperand
+from realmode.analysis.registers import PARTS
+from realmode.tracing.dataflow import FLAGS, MASKS, DataFlow, Values, data_flow
 
+SAVING = "push", "pusha", "pushad", "pushf", "pushfd", "enter"
 _PUSHED = MemoryOperand("ss", "sp", "", 1, -1, 1)
 
 
@@ -21,6 +23,12 @@ def mask_of(names: Iterable[str]) -> Values:
     for name in names:
         mask |= MASKS[name]
     return mask
+
+
+def skips_a_jump(instruction: DecodedInstruction) -> bool:
+    """An assembler widens a branch that no longer reaches into one round a near JMP."""
+    skipped = 2 if instruction.mnemonic.startswith(("loop", "jcxz")) else 3
+    return instruction.flow == "branch" and instruction.target == instruction.following + skipped
 
 
 class StepSite:
@@ -44,6 +52,11 @@ class StepSite:
         self.target = next((each.place for each in accesses if each.writes), _PUSHED)
         self.may_change = mask_of(self.written_registers)
         self.results = self._results()
+        self.concerns = self.may_change | self.results  # must be equal in a plain pair of steps
+        if self.mnemonic in SAVING:
+            self.concerns |= mask_of(PARTS[name].whole for name in self.read_registers)
+        self.unexpected = ~(self.may_change | FLAGS | MASKS["sp"]) | MASKS["cs"]
+        self.may_be_padding = self.mnemonic == "nop" or skips_a_jump(instruction)
 
     def _results(self) -> Values:
         """The bits that it sets whatever they were, so that a trace may show no change in them."""

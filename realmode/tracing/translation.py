@@ -15,7 +15,7 @@ from realmode.tracing.addresses import (
     is_symbolic,
     word_in,
 )
-from realmode.tracing.dataflow import LOCATIONS, MASKS, Place, Values
+from realmode.tracing.dataflow import LOCATIONS, MASKS, SHIFTS, Place, Values
 from realmode.tracing.reader import Reader, writes_of
 from realmode.tracing.steps import NO_STEP
 from realmode.tracing.twins import Twins
@@ -33,7 +33,7 @@ class Translation:
         self.before: Values = 0  # the registers, around the latest record
         self.after: Values = 0
         self.learned: dict[str, int] = {}  # the moves of anchors that no symbol accounts for
-        self._was_out_of_view = True  # since `align`
+        self.was_out_of_view = True  # since `align`
         self._pending: Record | None = None
         self._site = NO_STEP  # of the pending record
         self._is_new = True
@@ -64,7 +64,7 @@ class Translation:
         own = self.own
         self.before, self.after, self._site, self._pending = own.before, own.after, own.site, record
         if record["type"] == "state":
-            self._was_out_of_view = True
+            self.was_out_of_view = True
 
     def catch_up(self) -> list[Place]:
         """Applies the latest record. Returns the results to which it gave a new anchor."""
@@ -120,8 +120,11 @@ class Translation:
 
     def translated(self, location: int, value: int, size: int = 1) -> int:
         """What the other trace should have, where this one has `value`."""
+        tags = self.tracker.tags
         for byte in range(size):
-            if (tag := self.tracker.tags.get(location + byte)) and (move := self.move(tag.anchor)):
+            if location + byte in tags and (
+                move := self.move((tag := tags[location + byte]).anchor)
+            ):
                 difference = tag.word ^ (tag.word - move)
                 if tag.word >> 8 * tag.half & 0xFF == value >> 8 * byte & 0xFF:
                     value ^= (difference >> 8 * tag.half & 0xFF) << 8 * byte
@@ -131,7 +134,8 @@ class Translation:
         """What the other trace should have in it."""
         if name in ("sp", "esp", "cs"):
             self.tracker.refresh(self.before if before else self.after)
-        return self.translated(LOCATIONS[name], self.own.value(name, before=before), _SIZES[name])
+        value = ((self.own.before if before else self.own.after) & MASKS[name]) >> SHIFTS[name]
+        return self.translated(LOCATIONS[name], value, _SIZES[name])
 
     def has_moved(self, place: Place) -> bool:
         start = place.start(self.before)
@@ -142,10 +146,10 @@ class Translation:
         """Takes it that both are about to make one step, so their stacks and code correspond."""
         regs, other = self.before, self.other
         segments = regs & _CS, other.before & _CS
-        if segments == self._code_segments and not self._was_out_of_view:
+        if segments == self._code_segments and not self.was_out_of_view:
             return
         self.tracker.refresh(regs)
-        for name in ("sp", "ss", "cs") if self._was_out_of_view else ("cs",):
+        for name in ("sp", "ss", "cs") if self.was_out_of_view else ("cs",):
             if self.register(name, before=True) != other.value(name, before=True):
                 anchor = STACK if name == "sp" else "(stack segment)"
                 known = self.tracker.tags.get(LOCATIONS[name])
@@ -153,9 +157,9 @@ class Translation:
                     anchor = known.anchor
                 self.tracker.mark(LOCATIONS[name], anchor, word_in(regs, name))
                 self.learned[anchor] = word_in(regs, name) - other.value(name, before=True)
-        if self._was_out_of_view:
+        if self.was_out_of_view:
             self.learn_blocks(before=True)
-        self._code_segments, self._was_out_of_view = segments, False
+        self._code_segments, self.was_out_of_view = segments, False
 
     def learn_blocks(self, *, before: bool) -> None:
         """Pairs a block that a register holds with what the other trace has in that register."""
