@@ -103,7 +103,8 @@ class LiveTrace(Trace):
     ) -> None:
         words, size_limit = split(only), checked_size_limit(size_limit)
         to_come = computer.batch.programs[computer.batch.started :]
-        loaded = [computer.source] if computer.program else []
+        # A boot disk's assembly has the names of the stages that are not yet in memory.
+        loaded = [computer.source, SourceMap(computer.program.assembly)] if computer.program else []
         check_names(words, [*loaded, *(SourceMap(each.assembly) for each in to_come)])
         self._machine, self._inputs = computer.machine, computer.files_read
         self._batches: list[bytes] = []

@@ -100,6 +100,7 @@ class Tracer:
         computer, machine, interrupts = self._computer, self._machine, self._machine.interrupts
         undos = [
             computer.on_start.add(self.begin_anew),
+            computer.loader.on_change.add(self._on_other_source),
             computer.on_end.add(self._on_end),
             computer.on_edit.add(self._on_edit),
             computer.on_message.add(lambda message: self.flush()),  # it may be the last word
@@ -157,7 +158,8 @@ class Tracer:
         )
 
     def begin_anew(self) -> None:
-        """A program was loaded or a snapshot restored: say how everything stands."""
+        """A program or a stage was loaded, or a snapshot restored: say how everything stands."""
+        self._is_outdated = False
         self._write_down()
         self._cursor.stores = 0
         self._effects.get(0, _NO_EFFECTS).writes.clear()  # the loader's
@@ -188,6 +190,10 @@ class Tracer:
         variables += [(r.start, bytes(self._ram[r.start : r.stop])) for r in self._selection.ranges]
         self._told = encoding.unlike(self._now)
         self._tell_state(self._now, self._names.writes(variables) if variables else "")
+
+    def _on_other_source(self) -> None:
+        """A boot disk's next stage comes in the middle of a service, whose record goes first."""
+        self._is_outdated = True
 
     def _tag_what_dos_gives(self) -> None:
         """DOS starts a program with SP in DI and IP in SI, and careless ones use them.
@@ -341,6 +347,8 @@ class Tracer:
             members = site.members + ',"waits":true'
             self._events[self._last] = site._replace(members=members, kept=kept)
         self._open(GAP)
+        if self._is_outdated:
+            self.begin_anew()
         if waits and not self._has_waited:
             self.flush()
         elif self._weight > _BYTES_IN_A_BATCH:

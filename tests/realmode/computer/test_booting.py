@@ -241,6 +241,27 @@ def test_a_trace_names_the_lines_of_each_stage(run):
     assert (steps["0000:7C00"], steps["1000:0000"]) == (("boot.asm", 3), ("kernel.asm", 3))
 
 
+def test_a_trace_has_the_symbols_of_a_later_stage_and_can_be_narrowed_to_them(run):
+    write(kernel=f"call bump / {WAIT} / bump: inc byte [cs:count] / ret / count: db 5")
+    run(".", "--trace", "t.jsonl", "--trace-only", "bump,count")
+    records = [*realmode.Trace("t.jsonl")][1:]
+    first, second = (each["symbols"] for each in records if each["type"] == "program")
+    assert "count" not in first
+    assert second["count"] == {"kind": "variable", "segment": 0x1000, "offset": 13, "size": 1}
+    steps = [each for each in records if each["type"] == "step"]
+    assert [each["symbol"] for each in steps] == ["bump", "bump+5"]
+    assert steps[0]["writes"] == [{"address": 0x1000D, "name": "count", "data": "06"}]
+
+
+def test_a_later_stage_is_compared_by_its_variables():
+    for name, change in ("a", "inc"), ("b", "dec"):
+        write(kernel=f"{change} byte [cs:count] / cli / hlt / count: db 5")
+        with realmode.load("boot.asm", link=["kernel.asm"]) as pc, pc.trace(f"{name}.jsonl"):
+            pc.run()
+    report = realmode.Trace("a.jsonl").diff(realmode.Trace("b.jsonl"), only="count")
+    assert "count: 06h in A, 04h in B" in report
+
+
 def test_a_hint_names_the_lines_of_a_stage(run):
     write(kernel="mov ah, 50h / call show / hlt / show: push ax / ret")
     assert "kernel.asm:6: hint" in run(".")[2]
