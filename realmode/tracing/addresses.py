@@ -284,15 +284,19 @@ class AddressTracker:
                 self.mark(location, *tag)
 
 
-def changed_bytes(before: Values, after: Values) -> list[int]:
+def changed_bytes(before: Values, after: Values) -> tuple[int, ...]:
     """SP is left out, since it points into the stack however it changes."""
-    difference = before ^ after
-    return [
+    return _bytes_in(before ^ after)
+
+
+@lru_cache(1 << 10)
+def _bytes_in(difference: Values) -> tuple[int, ...]:
+    return tuple(
         location + byte
-        for location in (_REGISTERS.values() if difference else ())
+        for location in _REGISTERS.values()
         for byte in (0, 1)
         if location != _SP and difference >> 8 * (location + byte - FIRST_REGISTER) & 0xFF
-    ]
+    )
 
 
 def _word(location: int, anchor: str, word: int) -> dict[int, Tag]:

@@ -120,7 +120,7 @@ class DiffRules:
         `differences` would find none in them, and takes several times as long.
         """
         (one, other), moves = self._readers, self._moves
-        if not (moves and moves.is_aligned) or one.site.may_be_padding or other.site.may_be_padding:
+        if not (moves and moves.may_pass) or one.site.may_be_padding or other.site.may_be_padding:
             return
         for ours, theirs in one.steps_beside(other):
             one.site = site = step_site(ours[2]["at"], ours[2]["bytes"])

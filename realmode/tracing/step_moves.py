@@ -21,15 +21,17 @@ from realmode.tracing.dataflow import (
     Place,
     Values,
     memory,
+    stack,
 )
 from realmode.tracing.moves import Moves
 from realmode.tracing.reader import Reader, writes_of
-from realmode.tracing.steps import NO_STEP, SAVING, StepSite
+from realmode.tracing.steps import SAVING, StepSite
 from realmode.tracing.translation import Translation
 
 _Side = tuple[Translation, Record, Record]  # with its own record, and then the other's
 
 _CS = MASKS["cs"]
+_TOP_OF_STACK = stack(0).start
 _RESTORING = "pop", "popa", "popad", "leave"
 _RESTORING_FLAGS = "popf", "popfd", "iret", "iretd"
 _BUFFERS = ("ds", "dx"), ("es", "di"), ("es", "bx"), ("es", "dx"), ("ds", "si")  # of services
@@ -81,11 +83,11 @@ class StepMoves(Moves):
             each.catch_up()
 
     @property
-    def is_aligned(self) -> bool:
-        """Whether the latest records are steps, after which `align` would have nothing to do."""
+    def may_pass(self) -> bool:
+        """Whether `align` would have nothing to do next, and a plain step may well come."""
         first, second = self.readers
         changed = first.before ^ first.after | second.before ^ second.after
-        if changed & _CS or NO_STEP in (first.site, second.site):
+        if changed & _CS or (first.site.instruction.repeat and not self.is_plain):
             return False
         return all(each.own.knows_addresses and not each.was_out_of_view for each in self._informed)
 
@@ -93,7 +95,10 @@ class StepMoves(Moves):
         """Takes the place of `note`, for steps that leave the same in the registers."""
         first, second = self.readers
         for each in self._informed:
-            if not each.tracker.is_plain(each.own.site.flow, each.own.before):
+            own = each.own
+            if own.site.is_int and own.before == own.after and not writes:  # its service comes next
+                _learn_place(each)
+            elif not each.tracker.is_plain(own.site.flow, own.before):
                 return False
         if writes and not self._is_one_store(*writes):
             return False
@@ -272,7 +277,7 @@ def _differs(register: tuple[str, int, int]) -> bool:
 
 
 def _depth(reader: Reader, address: int) -> int:
-    return address - linear(reader.value("ss"), reader.value("sp"))
+    return address - _TOP_OF_STACK(reader.after)
 
 
 def _is_same_instruction(translation: Translation) -> bool:

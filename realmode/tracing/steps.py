@@ -40,6 +40,7 @@ class StepSite:
         self.mnemonic, self.control = instruction.mnemonic, instruction.flow
         # The trap in one of the ROM's stubs does what an IRET does, and then runs a service.
         self.is_trap = self.mnemonic == "int" and self.segment == rom.SEGMENT
+        self.is_int = self.mnemonic == "int" and not self.is_trap
         self.read_registers = instruction.read_registers
         self.written_registers = instruction.written_registers
         self.read_flags, self.written_flags = (
