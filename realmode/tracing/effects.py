@@ -106,7 +106,7 @@ class DiffRules:
             details.append(Detail("IP", *map(_destination, self._readers, offsets)))
         if flags := touched & unequal & FLAGS & self._compared:
             details += self._flags(flags)
-        if ("writes" in first or "writes" in second) and not self._is_same_store(first, second):
+        if ("writes" in first or "writes" in second) and not (moves and moves.writes_are_exempt):
             details += self._written(first, second)
         if first.get("output") != second.get("output"):
             details.append(output_detail(first.get("output", ""), second.get("output", "")))
@@ -217,23 +217,10 @@ class DiffRules:
             if differing & MASKS[name]:
                 yield Detail(name.upper(), str(one.value(name)), str(other.value(name)))
 
-    def _is_same_store(self, first: Record, second: Record) -> bool:
-        """This settles most writes, without a look at each byte."""
-        ones, others, moves = first.get("writes", ()), second.get("writes", ()), self._moves
-        if not moves or moves.writes_are_exempt:
-            return bool(moves) or ones == others
-        if not (moves.is_plain and len(ones) == len(others) == 1):
-            return False
-        one, other = ones[0], others[0]
-        calls = [reader.site.control == "call" for reader in self._readers]
-        if any(calls) or one["data"] != other["data"]:
-            return all(calls)
-        return moves.is_one_run(one["address"], other["address"], len(one["data"]) // 2)
-
     def _written(self, first: Record, second: Record) -> Iterator[Detail]:
         moves = self._moves
         runs = [*map(self._runs_written, self._readers, (first, second))]
-        if moves and not self._places and moves.are_same_numbers(*runs):
+        if moves.are_same_numbers(*runs) if moves else first.get("writes") == second.get("writes"):
             return
         ones, others = map(self._bytes_written, self._readers, (first, second), runs)
         describe = [reader.describe for reader in self._readers]

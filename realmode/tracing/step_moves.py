@@ -122,7 +122,7 @@ class StepMoves(Moves):
             _learn_place(each)
         self._aims = {each: _aim(each) for each in self._informed}
         (start, data), (their_start, their_data) = ours[0], theirs[0]
-        return data == their_data and self.is_one_run(start, their_start, len(data))
+        return data == their_data and self._is_one_run(start, their_start, len(data))
 
     def _note_event(self, call: str, sides: list[_Side]) -> None:
         self.writes_are_exempt = call in BOOKKEEPING
@@ -211,11 +211,11 @@ class StepMoves(Moves):
         return all(
             first.isdisjoint(range(one, one + len(data)))
             and second.isdisjoint(range(other, other + len(data)))
-            and self.is_one_run(one, other, len(data))
+            and self._is_one_run(one, other, len(data))
             for (one, data), (other, _) in zip(ours, theirs, strict=True)
         )
 
-    def is_one_run(self, one: int, other: int, size: int) -> bool:
+    def _is_one_run(self, one: int, other: int, size: int) -> bool:
         last = size - 1
         return self.is_one_place(one, other) and (
             not last or self.is_one_place(one + last, other + last)
