@@ -15,7 +15,8 @@ from pathlib import Path
 from benchmarks.processes import check
 
 ROOT = Path(__file__).parent.parent
-WORKLOADS = "alu", "sieve", "calls", "vars"
+WORKLOADS = "alu", "sieve", "calls", "vars", "pixels", "putpixel", "print"
+LENGTHS = {"print": 498_252}  # of those that end sooner
 COMPARED_SHARE = 10  # the traces that are compared have a tenth of the length
 
 # Each runs in a process of its own, so that its imports count and the peak of memory is its own.
@@ -45,8 +46,8 @@ def _run(script, checkout, *arguments):
 
 
 def _with_a_late_fault(trace):
-    """The last step that clears the carry sets it."""
-    return b'"cf":1'.join(trace.rsplit(b'"cf":0', 1))
+    """The last step that clears the parity flag sets it."""
+    return b'"pf":1'.join(trace.rsplit(b'"pf":0', 1))
 
 
 def _measure(name, checkout, folder, count):
@@ -58,7 +59,7 @@ def _measure(name, checkout, folder, count):
         seconds[work], peak = _run(_WRITE, checkout, program, folder / file, count)
     with (folder / "run.jsonl").open() as lines:
         steps = sum(line.startswith('{"type":"step"') for line in lines)
-    check(steps == count, f"the trace of {name} has {steps:,} instructions")
+    check(steps == min(count, LENGTHS.get(name, count)), f"the trace of {name} has {steps:,} instructions")
 
     count //= COMPARED_SHARE
     first, second = folder / "first.jsonl", folder / "second.jsonl"

@@ -50,6 +50,7 @@ _FEW = 100  # records, which are quicker to write one by one
 _RECORDS_WITHOUT_NUMPY = 20_000  # since a short trace would not earn back its import
 _MOST_SITES = 50_000
 _NEED_NO_STEPS = {"services", "output", *PARTS}
+_READ_DISKS = 0x13, 0x19
 _NO_EFFECTS = Effects()
 _TRUTH = "false", "true"
 
@@ -88,7 +89,7 @@ class Tracer:
         self._events: dict[int, TraceSite] = {}  # as in a `Batch`
         self._effects: defaultdict[int, Effects] = defaultdict(Effects)
         self._weight = self._records_so_far = 0
-        self._has_waited = False  # the last service
+        self._has_waited = False  # since the last input, and the last service that finished
         self._listeners, self._hooks = ExitStack(), ExitStack()
         self.closed = self.is_full = False
         self._hook()
@@ -312,6 +313,8 @@ class Tracer:
             site = site._replace(members=site.members + encoding.members(**files))
             self._weight += len(site.members)
         self._open(site)
+        if vector in _READ_DISKS:  # a stage may take the place, and the names, of earlier steps
+            self._write_down()
 
     def _make_service_site(self, vector: int, _ax: int, segment: int, offset: int) -> TraceSite:
         table, selection = self._machine.interrupts.tables.get(vector, (None,))[0], self._selection
@@ -428,6 +431,7 @@ class Tracer:
 
     def _on_input(self, event: Event) -> None:
         if not self.closed:
+            self._has_waited = False
             self._open(GAP._replace(members=self._event(kind_of(event), **event._asdict())))
             self._open(GAP)
 

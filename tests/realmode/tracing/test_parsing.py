@@ -7,6 +7,7 @@ import pytest
 
 import realmode
 from realmode.history.shapes import check_of
+from realmode.tracing.effects import DiffRules
 from realmode.tracing.format import TRACE
 from realmode.tracing.parsing import record_of, usual_step
 from realmode.tracing.reader import Reader
@@ -59,6 +60,33 @@ def test_a_late_difference_is_reported_with_whole_registers_and_its_past(tmp_pat
     assert report[0] == "They first differ at instruction 5,405:"
     assert report[3] == "BX: 0007h in A, 0700h in B"
     assert [int(line.split()[0]) for line in report[5:]] == [*range(5397, 5405)]
+
+
+MOVED = """mov cx, 3 / mov si, offset table / again: mov al, [si] / add total, ax / push cx
+    call work / pop cx / inc si / mov bx, 1 / mov table[bx], cl / mov ah, 2 / int 21h / loop again
+    jmp done / work: xor dx, dx / add dl, 'a' / ret / done: mov other, dx"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("", ""), ("mov cx, 3", "mov cx, 4"), ("add total", "add other"), ("bx, 1", "bx, 2"),
+        ("table[bx], cl", "table[bx], ch"), ("table[bx]", "table[bx+1]"), ("push cx", "push bx"),
+        ("add dl", "sub dl"), ("loop again", "loop work"), ("inc si", "dec si"),
+        ("mov other, dx", "mov total, dx"), ("mov other, dx", "mov dx, dx"),
+    ],
+)  # fmt: skip
+def test_passing_plain_steps_changes_no_report(tmp_path, monkeypatch, right, wrong):
+    data = "total dw 0 / other dw 0 / table db 5, 6, 7"
+    traces = []
+    for code, padding in (MOVED, ""), ("nop / " + MOVED.replace(right, wrong), "pad db 0 / "):
+        with realmode.load(write_source(tmp_path / "p.asm", code, padding + data)) as pc:
+            traces.append(pc.trace())
+            pc.step(200)
+    report = traces[0].diff(traces[1], ignore="addresses")
+    monkeypatch.setattr(DiffRules, "skip_plain_steps", lambda self: None)
+    assert report == traces[0].diff(traces[1], ignore="addresses")
+    assert bool(report) == (right != wrong)
 
 
 def test_a_trace_that_is_damaged_alike_on_both_sides_is_refused(tmp_path):

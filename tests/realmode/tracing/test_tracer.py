@@ -239,6 +239,27 @@ def test_steps_written_in_bulk_are_as_those_written_one_by_one(tmp_path, monkeyp
     assert [*map(json.dumps, run(path))] == one_by_one
 
 
+def test_services_ports_and_keys_in_bulk_are_as_those_written_one_by_one(tmp_path, monkeypatch):
+    code = """mov cx, 400 / again: mov ah, 2 / mov dl, cl / int 21h / in al, 40h / out 80h, ax
+        mov ah, 1 / int 16h / jz none / mov ah, 0 / int 16h / none: mov bl, 9 / mul bl
+        xor ax, ax / loop again / hlt / mov ah, 3Dh / mov dx, offset missing / int 21h"""
+    path = write_source(tmp_path / "p.asm", code, "missing db 'x', 0")
+
+    def text(few):
+        monkeypatch.setattr("realmode.tracing.tracer._FEW", few)
+        with realmode.load(path) as pc, pc.trace(tmp_path / "t.jsonl"):
+            pc.type("abc")
+            pc.step(500)
+            pc.regs.si = 7
+            pc.run()
+        return (tmp_path / "t.jsonl").read_text()
+
+    monkeypatch.setattr("realmode.tracing.tracer._RECORDS_WITHOUT_NUMPY", 0)
+    in_bulk = text(0)
+    assert in_bulk.splitlines() == text(1 << 30).splitlines()
+    assert all(f'"type":"{each}"' in in_bulk for each in ("key", "port", "interrupt", "service"))
+
+
 def test_a_lab_device_is_named_with_what_becomes_of_it(tmp_path):
     source = "#start=thermometer.exe#\norg 100h\nmov al, 1\nout 127, al\nin al, 125\nret\n"
     (tmp_path / "p.asm").write_text(source, encoding="utf-8")

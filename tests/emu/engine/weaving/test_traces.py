@@ -22,3 +22,13 @@ def test_the_same_trace(program, tmp_path, monkeypatch):
     plain = (tmp_path / "plain.jsonl").read_text(encoding="utf-8").splitlines()
     assert len(plain) > 500
     assert plain == (tmp_path / "woven.jsonl").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("engine", ["auto", "woven"])
+def test_a_run_goes_on_when_woven_code_has_filled_its_trace(engine, tmp_path, monkeypatch):
+    code = "mov cx, 30000 / again: add total, 3 / loop again / mov al, byte ptr total"
+    write_source(tmp_path / "p.asm", f"{code} / mov ah, 4Ch / int 21h", "total dw 0")
+    monkeypatch.setenv("REALMODE_ENGINE", engine)
+    arguments = "--headless", "p.asm", "--trace", "t.jsonl", "--trace-limit", "7M"
+    assert realmode(*arguments, cwd=tmp_path).returncode == 3 * 30000 % 256
+    assert (tmp_path / "t.jsonl").read_bytes().endswith(b'{"type":"end","full":true}\n')
