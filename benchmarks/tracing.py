@@ -59,7 +59,10 @@ def _measure(name, checkout, folder, count):
         seconds[work], peak = _run(_WRITE, checkout, program, folder / file, count)
     with (folder / "run.jsonl").open() as lines:
         steps = sum(line.startswith('{"type":"step"') for line in lines)
-    check(steps == min(count, LENGTHS.get(name, count)), f"the trace of {name} has {steps:,} instructions")
+    check(
+        steps == min(count, LENGTHS.get(name, count)),
+        f"the trace of {name} has {steps:,} instructions",
+    )
 
     count //= COMPARED_SHARE
     first, second = folder / "first.jsonl", folder / "second.jsonl"
