@@ -1,7 +1,5 @@
 """Works out which assembler a source was written for, from what only that one would accept."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from itertools import islice

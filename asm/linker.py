@@ -1,7 +1,5 @@
 """Writes the laid-out segments as a COM file, an MZ executable or a boot sector."""
 
-from __future__ import annotations
-
 import struct
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ A path here is host names joined by slashes, and "" is the folder itself. Each c
 path anew and keeps nothing open, so whatever a program wrote is on disk when its call returns.
 """
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

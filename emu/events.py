@@ -1,7 +1,5 @@
 """Everything that reaches the machine from outside."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

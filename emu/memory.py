@@ -8,8 +8,6 @@ FFFF:0010 is one past the end. An 8086 has 20 address lines, so it wraps round t
 processors reach 64 KiB further once the line A20 is switched on.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from typing import NamedTuple, Protocol
 

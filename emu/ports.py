@@ -9,8 +9,6 @@ and either may set it working. So each port here is a pair of functions. Where n
 bus gives FFh and a write is lost.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """What the machine has to tell whoever runs it: why it stopped, and what it lacked."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 Cause = Literal["", "astray", "last return", "return", "timeout", "default"]

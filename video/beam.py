@@ -1,7 +1,5 @@
 """Where the monitor's beam is, worked out from the time and the CRT controller's registers."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from video import vga

@@ -1,7 +1,5 @@
 """What a Super VGA adds to a VGA: larger pictures, in memory that is seen a bank at a time."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 MEMORY_SIZE = 2 << 20

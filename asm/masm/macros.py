@@ -1,7 +1,5 @@
 """MACRO, and the repeat blocks REPT, IRP, IRPC and WHILE. All of them work on text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache

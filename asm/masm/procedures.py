@@ -1,7 +1,5 @@
 """PROC with its parameters, locals, prologue and epilogue; PROTO and INVOKE."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from asm.errors import SourceError

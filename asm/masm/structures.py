@@ -1,7 +1,5 @@
 """STRUC, UNION, RECORD and TASM's ENUM."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from asm import limits

@@ -5,8 +5,6 @@ the right width for each, the placeholders are cut off its answer, and what rema
 every instruction of the same form.
 """
 
-from __future__ import annotations
-
 from functools import cache
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The standard modes, as IBM's VGA sets its registers for them, and VESA's."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from video import vga

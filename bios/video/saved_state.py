@@ -1,7 +1,5 @@
 """INT 10h/1Ch and 4F04h: the video state, kept in a program's buffer while it uses the screen."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the BIOS draws on, and its form in text modes. `pixels.py` has the graphics modes."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 

@@ -35,8 +35,6 @@ programs that were written there use them without asking for the version. Its FM
 Left out, and reported: recording, ADPCM, MIDI and 16-bit sound. The mixer's volumes change nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple

@@ -22,8 +22,6 @@ This file only tells listeners what is sounding; realmode/audio makes the sample
 from the timer's other modes, and the checks of memory and cards that bits 2, 3, 6 and 7 belong to.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from emu.chips.pit import FREQUENCY, SQUARE_WAVE, Channel

@@ -1,7 +1,5 @@
 """How a service offers to take many calls at once, which spares woven code a return to Python."""
 
-from __future__ import annotations
-
 import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What must be known of opcodes to mend the engine, which refuses some that old processors ran."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache

@@ -3,8 +3,6 @@
 Plain code calls a hook for that. Woven code adds to counters itself, at little cost.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from ctypes import c_int64
 from typing import NamedTuple

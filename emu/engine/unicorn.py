@@ -5,8 +5,6 @@ whole BIOS call may cost. This module is the C interface and nothing else: its n
 with the engine's quirks, and `internals.py` with the private fields that they need.
 """
 
-from __future__ import annotations
-
 import ctypes
 import os
 import sys

@@ -1,7 +1,5 @@
 """Which programs are in memory, and where. It ties their sources to the running machine."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 

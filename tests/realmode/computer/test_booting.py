@@ -14,6 +14,7 @@ from realmode.cli import main
 from realmode.computer.launch import Launch
 from realmode.computer.settings import Settings
 from realmode.debugger import commands, reloading
+from tests.nasm import require
 
 SIGN = "times 510-($-$$) db 0 / dw 0AA55h"
 WAIT = "xor ax, ax / int 16h"
@@ -134,7 +135,6 @@ def test_an_extended_read(run, drive):
     assert (out, "the floppy stands in" in err) == ("K", drive == "80h")
 
 
-@pytest.mark.skipif(not shutil.which("mkfs.fat"), reason="needs dosfstools")
 @pytest.mark.parametrize("options", ["", "-s 2", "-s 4 -f 1", "-R 4 -r 64"])
 def test_a_volume_is_as_mkfs_makes_it_and_takes_boot_code_after_its_description(run, options):
     mkfs = f"mkfs.fat -F 12 {options} -C d.img 1440"
@@ -146,7 +146,7 @@ def test_a_volume_is_as_mkfs_makes_it_and_takes_boot_code_after_its_description(
     )
     assert run(".")[1] == "B"
     assert main(["build", ".", "-o", "ours.img"]) == 0
-    subprocess.run(mkfs.split(), check=True, capture_output=True)
+    subprocess.run([require("mkfs.fat"), *mkfs.split()[1:]], check=True, capture_output=True)
     assert Path("ours.img").read_bytes()[11:28] == Path("d.img").read_bytes()[11:28]
 
 
