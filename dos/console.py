@@ -96,6 +96,7 @@ class Console(Device):
             clock.charge(clock.costs.string_character * len(data))
             self.last_message = clock.now
         self.terminal.write(data)
+        self.video.charge_planar_text(len(data))
 
     def write(self, data: bytes) -> None:
         """Send text to standard output."""
@@ -103,6 +104,7 @@ class Console(Device):
         if file is None or file.device == "CON":
             if len(data) == 1:
                 self.terminal.put(data)
+                self.video.charge_planar_text(1)
             else:
                 self.show(data)
         elif data:

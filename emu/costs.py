@@ -32,9 +32,13 @@ class Costs:
         self.mode = either(3000, 400 * port)
         self.bank = either(30, 0)  # a change of VESA's bank
         self.planar_pixel = either(0, 10 * port)
+        self.planar_pixel_read = either(0, 8 * port)
         self.text_row = either(10, 0)  # or a character that does not stay within its row
         self.graphics_row = either(150, 0)
         self.string_character = either(4, 4 * port)
+        self.bios_string_character = either(0, 4 * port)
+        self._port_in_the_bios = either(0, port)
+        self._longest_delay = rate // 1600  # DOSBox's delays end with its slice of time
         self.sector = either(256, 0)
         self.directory = either(self.poll, 0)
         self.transfer = either(100, 1)  # a read or a write of a file
@@ -45,6 +49,10 @@ class Costs:
         for vector, numbers in _WRITING_PORTS.items():
             more = either(0, 4 * port)
             self.calls[vector] = [self.service + more * (ah in numbers) for ah in range(256)]
+
+    def of_planar_text(self, characters: int, height: int) -> int:
+        """DOSBox's BIOS draws it a pixel at a time, through the ports."""
+        return min(characters * (250 + 25 * height) * self._port_in_the_bios, self._longest_delay)
 
     def of_transfer(self, size: int, now: int) -> int:
         most = self._transfers_end_at - now % self._transfers_end_at

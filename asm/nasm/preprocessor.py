@@ -114,7 +114,7 @@ class Preprocessor:
     def _call_macro(self, cursor: Cursor) -> bool:
         """Expands the line's macro, which a label may come before. Tells whether it had one."""
         at = 2 if cursor.peek() == ":" else 0 if cursor.key in self.macros else 1
-        if cursor.keys[at] not in self.macros or (at == 1 and cursor.key in self.keywords):
+        if cursor.keys[at] not in self.macros:
             return False
         word, arguments = cursor.words[at], arguments_of(cursor, at + 1)
         named = [macro for macro in self.macros[word.lower()] if macro not in self.expansions]
@@ -126,11 +126,13 @@ class Preprocessor:
                 macro, arguments = other, arguments[:-1]
         if macro is None:
             is_same = any(word == other.name for other in self.macros[word.lower()])
-            if not is_same or self.keywords & {word.lower(), cursor.keys[at + 1]}:
+            if not is_same or self.keywords & {cursor.key, word.lower(), cursor.keys[at + 1]}:
                 return False
             reason = f"take {len(arguments)} arguments" if named else "call itself"
             raise SourceError(f"macro '{word}' cannot {reason}", at)
         label = cursor.name("a label") if at else ""
+        if at == 1 and label.lower() in self.keywords:
+            self.module.warn(f"'{label}' is taken as a label, since a macro follows it, as in NASM")
         if label and not any("%00" in line.text for line in macro.body):
             self.module.label(label, 0)
         self.serial += 1

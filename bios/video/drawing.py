@@ -80,6 +80,7 @@ def _put_characters(screen: BiosScreen, colour: int | None) -> None:
     page = regs.bh & 7
     screen.surface.put_characters(page, *screen.cursor_on(page), regs.al, colour, regs.cx)
     _charge(screen, 1 + min(regs.cx // screen.columns, screen.rows))
+    screen.charge_planar_text(regs.cx)
 
 
 @INT10.function(0x09)
@@ -107,6 +108,8 @@ def write_pixel(screen: BiosScreen) -> None:
 def read_pixel(screen: BiosScreen) -> None:
     regs = screen.regs
     regs.al = screen.surface.get_pixel(regs.bh, regs.cx, regs.dx)
+    if screen.memory.adapter:
+        screen.machine.clock.charge(screen.machine.clock.costs.planar_pixel_read)
 
 
 @INT10.function(0x0E)
@@ -117,6 +120,7 @@ def teletype(screen: Teletype) -> None:
     if not screen.type_within_row(code):
         screen.bios_teletype(screen.page, code, screen.regs.bl)
         _charge(screen, 1)
+        screen.charge_planar_text(1)
 
 
 @INT10.function(0x0F)
@@ -139,5 +143,7 @@ def write_string(screen: Teletype) -> None:
     for code, colour in zip(codes, colours, strict=True):
         screen.bios_teletype(page, code, colour, recolour=True)
     _charge(screen, len(codes))
+    screen.charge_planar_text(len(codes))
+    screen.machine.clock.charge(screen.machine.clock.costs.bios_string_character * len(codes))
     if not moves_cursor:
         screen.move_cursor(page, *before)

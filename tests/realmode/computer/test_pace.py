@@ -16,6 +16,7 @@ from realmode.debugger import reloading
 from realmode.history import snapshot
 
 OPEN = "mov ax, 3D00h / mov dx, name / int 21h / mov bx, ax"
+STRING = "mov ax, 1300h / xor dx, dx / mov cx, 20 / push bp / mov bp, text / int 10h / pop bp"
 CLOSE = "mov ah, 3Eh / int 21h"
 # The mode, a loop's body, and its time in DOSBox 0.74 at 3000 cycles, with the body's instructions.
 MEASURED = [
@@ -26,6 +27,14 @@ MEASURED = [
     (0x03, "mov ah, 2 / xor dx, dx / int 10h", 13),
     (0x03, "mov ah, 2 / mov dl, 65 / int 21h", 14),
     (0x03, "mov ah, 9 / mov dx, text / int 21h", 157),
+    (0x03, STRING, 182),
+    (0x12, STRING, 1948),
+    (0x0D, "mov ax, 0941h / mov cx, 1 / int 10h", 900),
+    (0x12, "mov ax, 0941h / mov cx, 10 / int 10h", 2158),
+    (0x10, "mov ax, 0E41h / int 10h", 1384),
+    (0x12, "mov ah, 2 / mov dl, 65 / int 21h", 1317),
+    (0x12, "mov ah, 9 / mov dx, text / int 21h", 2098),
+    (0x12, "mov ah, 0Dh / xor bx, bx / mov cx, 5 / mov dx, cx / int 10h", 23),
     (0x03, "mov ah, 1 / int 16h", 5),
     (0x03, "mov ah, 0 / int 1Ah", 5),
     (0x03, "mov ax, 3 / int 33h", 5),
