@@ -76,8 +76,8 @@ entry%[i]: db i, \
 %ifndef n
         db 1
 %endif
-%macro pair 2
+%macro both 2
         db %1, %2
 %endmacro
-        call pair 1, 2                      ;? is taken as a label
-pair:   jmp pair
+        call both 1, 2                      ;? is taken as a label
+both:   jmp both
