@@ -6,6 +6,8 @@ up, and translates the instruction alone. It would then be counted twice.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from emu.engine import opcodes, split_stores
 from emu.engine.core import Core
 from emu.engine.unicorn import CodeBlock
@@ -71,8 +73,8 @@ class Restarts:
             known and known[1] == ram[address : address + size] and self._core.progress.begun.value
         ):
             return False
-        start = self._block_hit(address, self._target_of_call_or_rep(address))
-        return start is not None and start < address and self._is_gone(start)
+        starts = [*self._blocks_hit(address, self._target_of_call_or_rep(address))]
+        return address not in starts and any(map(self._is_gone, starts))
 
     def _target_of_call_or_rep(self, address: int) -> range:
         regs = self._core.load_registers()
@@ -95,7 +97,7 @@ class Restarts:
             ram[base : base + len(stack)] = stack
         code = core.code_at(address)
         word = split_stores.changed_word(core, code)
-        start = self._block_hit(address, word)
+        start = next(self._blocks_hit(address, word), None)
         if start is not None and word.start < start < core.memory.top:
             bytes_before = self._blocks[start][0][word.start - start :]
             # If it is still there, the store hit an older block that begins sooner.
@@ -103,14 +105,13 @@ class Restarts:
                 ram[word.start : start] = split_stores.first_part(core, code, word, bytes_before)
         self._blocks.pop(address, None)  # the engine is about to forget it
 
-    def _block_hit(self, address: int, target: range) -> int | None:
-        """The start of the newest block that holds the instruction and some of the target."""
+    def _blocks_hit(self, address: int, target: range) -> Iterator[int]:
+        """The starts of those that hold the instruction and some of the target, newest first."""
         ram = self._core.memory.ram
         for start, (_, code) in reversed(self._blocks.items()) if target else ():
             holds_both = start <= address and max(address, target.start) < start + len(code)
             if holds_both and start < target.stop and ram.startswith(code, start):
-                return start
-        return None
+                yield start
 
     def _is_gone(self, start: int) -> bool:
         """Whether the engine has dropped that block. Afterwards it has."""
