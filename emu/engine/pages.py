@@ -67,8 +67,9 @@ class Pages:
             self._missed = page
             return False
         entry[0].address = page % self._memory.top if page < SIZE else page
-        may_hold_code = page in self._with_code or page >= self._memory.top  # the page it wraps to
-        entry[0].rights = unicorn.ALL_RIGHTS if may_hold_code else unicorn.READ_WRITE
+        if page >= self._memory.top:  # the page that it wraps to may hold code
+            self._with_code.add(page)
+        entry[0].rights = unicorn.ALL_RIGHTS if page in self._with_code else unicorn.READ_WRITE
         return True
 
     def _is_open(self, page: int) -> bool:

@@ -241,7 +241,8 @@ class Watchers:
 
     def watch_segment_end(self, start: int, end: int) -> None:
         """The engine lets IP run on past FFFFh. Stopping it there and starting anew wraps IP."""
-        beyond = max(start, (self._core.load_registers().cs << 4) + 0x10000)
+        base = self._core.load_registers().cs << 4
+        beyond = start if start < base else max(start, base + 0x10000)  # by a 32-bit jump back
         if beyond >= end:
             return
         for address in range(beyond, min(end, beyond + opcodes.LONGEST_INSTRUCTION)):
@@ -249,4 +250,4 @@ class Watchers:
                 self._watchers[address].insert(0, self._is_past_segment_end)
 
     def _is_past_segment_end(self, address: int, _size: int) -> bool:
-        return address - (self._core.load_registers().cs << 4) > 0xFFFF
+        return not 0 <= address - (self._core.load_registers().cs << 4) <= 0xFFFF
