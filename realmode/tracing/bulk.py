@@ -1,8 +1,8 @@
 """Writes down many records at once. numpy finds what changed, and picks each line's pieces:
 
-    {"type":"step","n":12  3456  ,"time":12  7890  ,"at":...  ,"regs":{"ax":6  5535  }}
+    {"type":"step","n":123  456  ,"time":127  890  ,"at":...  ,"regs":{"ax":65  535  }}
 
-A number is cut before its last four digits, so that few pieces are ever new. They are handled by
+A number is cut before its last three digits, so that few pieces are ever new. They are handled by
 their indices in one list, and become text at the very end.
 """
 
@@ -30,7 +30,7 @@ _FIRST_BYTES = (np.tri(17, 16, -1, np.uint8) * np.uint8(0xFF)).view("<i8")  # ma
 _CODE = struct.Struct("<qq")
 
 _SLOTS = 65_521  # a prime, and more than the 64,000 addresses of a screen in mode 13h
-_CUT = 10_000
+_CUT = 1000
 _NOTHING = 2 * _CUT  # the piece after the last digits, without and with zeros in front
 _MOST_PIECES = 200_000
 _TYPES = "step", "service", "interrupt", ""
@@ -52,7 +52,7 @@ _BEFORE_REGISTERS = 5  # pieces
 class _Pieces:
     def __init__(self) -> None:
         self.texts, self.count = np.empty(_MOST_PIECES, object), 0
-        self.add([*map(str, range(_CUT)), *(f"{each:04}" for each in range(_CUT)), ""])
+        self.add([*map(str, range(_CUT)), *(f"{each:03}" for each in range(_CUT)), ""])
 
     def add(self, texts: list[str]) -> _Array:
         start, self.count = self.count, self.count + len(texts)
