@@ -46,8 +46,9 @@ def _run(script, checkout, *arguments):
 
 
 def _with_a_late_fault(trace):
-    """The last step that clears the parity flag sets it."""
-    return b'"pf":1'.join(trace.rsplit(b'"pf":0', 1))
+    """The last step that clears the carry sets it. `print` changes only the parity flag."""
+    flag = b'"cf":' if b'"cf":1' in trace else b'"pf":'
+    return (flag + b"1").join(trace.rsplit(flag + b"0", 1))
 
 
 def _measure(name, checkout, folder, count):
