@@ -184,10 +184,8 @@ class Context:
     def __init__(self, address: int) -> None:
         self.head = ContextHead.from_address(address)
         shortest, longest = (ctypes.sizeof(_context_middle(count)) for count in _TEMP_COUNTS)
-        words = memoryview(ctypes.string_at(address + shortest, longest)).cast("Q")
-        places = range(address + shortest, address + shortest + longest, words.itemsize)
-        pointing_back = (at for at, last in zip(places, words[1:], strict=False) if last == at)
-        free_ops = next((at for at in pointing_back if not Queue.from_address(at).first), None)
+        places = range(address + shortest, address + longest + shortest, ctypes.sizeof(pointer))
+        free_ops = next(filter(_is_an_empty_list, places), None)
         if free_ops is None:
             raise EngineError("the translator's lists were not found")
         start = free_ops - ContextLists.free_ops.offset
@@ -205,3 +203,8 @@ class Context:
             temp.name.decode(): ctypes.addressof(temp)
             for temp in self.temps[: self.head.nb_globals]
         }
+
+
+def _is_an_empty_list(address: int) -> bool:
+    queue = Queue.from_address(address)
+    return bool(queue.last == address and not queue.first)
