@@ -137,7 +137,8 @@ class VariableAccessRule(Rule):
         source = self.origins.writer(register) if register else step
         if not (step.span and source and last and self.watched.end_of(last) == end):
             return False
-        return source.constant is not None and "ptr" in map(str.lower, words_in(step.span.location))
+        is_for_one = source.constant is None or 0 < source.constant <= 0xFF
+        return not is_for_one and "ptr" in map(str.lower, words_in(step.span.location))
 
     def _is_one_record(self, variable: Symbol, address: int) -> bool:
         """Whether they form one record: two names share a start, or no code names the second."""
