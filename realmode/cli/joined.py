@@ -87,6 +87,8 @@ class Link:
         exchange(wait=True)  # so that both start together
         if self.result.error:
             raise self.result.error
+        if self.side and not self._other_runs:  # and so the second's outputs may be refused ones
+            raise UsageError("the first PC did not start")
         yield
         self.send(plug.take())
         self.send(None)

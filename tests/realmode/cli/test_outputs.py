@@ -1,12 +1,18 @@
 """No command writes over what the user would miss."""
 
+import multiprocessing
 import os
 import re
+from contextlib import closing
 
 import pytest
 
 import realmode
 from realmode.cli import main
+from realmode.cli.joined import Link
+from realmode.computer.launch import Launch
+from realmode.computer.settings import Settings
+from realmode.errors import UsageError
 from tests import command
 
 FILES = {
@@ -124,3 +130,14 @@ def test_every_program_of_a_run_is_safe_from_its_outputs(tmp_path, words):
     result = command.realmode("--headless", *words.split(), cwd=tmp_path)
     assert (result.returncode, "is read by this command" in result.stderr) == (2, True)
     assert [path.read_bytes() for path in programs] == [b"\xc3"] * 3
+
+
+def test_the_second_pc_does_not_start_without_the_first(folder):
+    near, far = multiprocessing.Pipe()
+    near.close()
+    with (
+        closing(Link(far, 1, lambda: None)) as link,
+        closing(Launch.read(folder / "b.asm", Settings()).start()) as computer,
+        pytest.raises(UsageError, match="did not start"),
+    ):
+        link.plugged_into(computer, in_step=True).__enter__()
