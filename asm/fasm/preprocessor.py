@@ -14,7 +14,10 @@ from asm.tokens import Cursor, Line
 
 _STRING, _NAME = r"""(?:'[^']*')+|(?:"[^"]*")+""", r"[^-\s+/*=<>()[\]{}:,|&~#`;\\]+"
 _TOKEN = re.compile(rf"{_STRING}|;.*|\d+\.\d*[eE][-+]\d+|{_NAME}|\S")
-_UNSUPPORTED = "if repeat while virtual label load store struc match rept irp define restore purge"
+_UNSUPPORTED = (
+    "if", "repeat", "while", "virtual", "label", "load", "store", "struc", "match", "rept", "irp",
+    "define", "restore", "purge",
+)  # fmt: skip
 
 
 class Preprocessor:
@@ -40,7 +43,7 @@ class Preprocessor:
         line, words = cursor.line, cursor.words
         if cursor.peek() == "equ":
             self.texts[words[0]] = self._replaced(words[2:])
-        elif cursor.key in _UNSUPPORTED.split() and cursor.peek() != ":":
+        elif cursor.key in _UNSUPPORTED and cursor.peek() != ":":
             raise FatalError(f"FASM's {cursor.key.upper()} is not supported", 0)
         elif cursor.accept("include"):
             yield from self.include(self.sources.require(cursor.take()[1:-1], line, 1))

@@ -78,8 +78,8 @@ def _ends_the_program(
         if functions is None or ah in functions:
             return True
     # A call that stands last before a procedure is an exit that we cannot recognise.
-    symbol = source.symbol_at(following)
-    if symbol and symbol.kind == "procedure" and source.address_of(symbol) == following:
+    symbol = source.symbol_starting_at(following)
+    if symbol and symbol.kind == "procedure":
         return instruction.flow in ("call", "interrupt")
     return False
 

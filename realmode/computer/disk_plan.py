@@ -52,10 +52,11 @@ class Planner:
 
     def read_around(self, boot: Program, gap: str, from_sources_only: bool) -> Program:
         """`gap` is why a script's disk cannot be made. The author's own is better than a guess."""
-        if _is_for_another_volume(self._stage(boot.path)):
+        stage = self._stage(boot.path)
+        if _is_for_another_volume(stage):
             gap = "the disk is not a FAT12 floppy"
         if gap and boot.folder and not from_sources_only:
-            left = shipped.image_with(self._stage(boot.path).data, self._options)
+            left = shipped.image_with(stage.data, self._options)
             if left:
                 return shipped.in_place_of_sources(left, gap, boot.folder)
         disk = self._around(boot.path, boot.folder)

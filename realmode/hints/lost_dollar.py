@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from emu.memory import linear
+from realmode.analysis.instructions import INT_SIZE
 from realmode.analysis.writers import watch_stores
 from realmode.hints.watched import WatchedProgram
 from realmode.history.recent import RecentPast
@@ -28,7 +29,7 @@ def overwriter(watched: WatchedProgram, past: RecentPast | None, place: range) -
             changed = (at for at, byte in enumerate(data, address) if byte != _DOLLAR)
             if any(at in place and ram[at] == _DOLLAR for at in changed):
                 is_service = machine.interrupts.serving is not None
-                found = linear(regs.cs, regs.ip - 2 if is_service else regs.ip)
+                found = linear(regs.cs, regs.ip - INT_SIZE if is_service else regs.ip)
 
         again.run(until, last - _SEARCHED)
         watch_stores(machine, place, on_store)

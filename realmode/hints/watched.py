@@ -30,6 +30,9 @@ class GivenHints:
         self.places: dict[str, set[int]] = {}  # by kind
         self.astray = False  # it has left its code, and whatever follows is a consequence
 
+    def has(self, kind: str, address: int) -> bool:
+        return address in self.places.get(kind, ())
+
     def explain_loop(self, addresses: Collection[int]) -> bool:
         """Whether one of them names a cause among these instructions, of which the rest follows."""
         return any(at in addresses for kind in _DERAIL_A_LOOP for at in self.places.get(kind, ()))

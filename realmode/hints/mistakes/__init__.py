@@ -28,20 +28,18 @@ class Moment:
 
     def __init__(self, context: RuleContext) -> None:
         self._context = context
-        self._stack = self._stack_now(context.calls)
         self._calls = context.calls.copy()
+        self._stack = self._stack_now()
         self._restorers = [*context.origins.save(), keep(context, "previous", "last_int")]
 
-    def _stack_now(self, calls: list[PendingCall]) -> object:
+    def _stack_now(self) -> object:
         regs, ram = self._context.watched.regs, self._context.watched.ram
         top = linear(regs.ss, regs.sp)
-        return top, [ram[each.slot : each.slot + 2] for each in calls if each.slot >= top]
+        return top, [ram[each.slot : each.slot + 2] for each in self._calls if each.slot >= top]
 
     def restore(self) -> bool:
         """Only if the same calls have led here."""
-        if any(each.hardware for each in self._calls) or self._stack != self._stack_now(
-            self._calls
-        ):
+        if any(each.hardware for each in self._calls) or self._stack != self._stack_now():
             return False
         self._context.calls[:] = self._calls
         for restore in self._restorers:

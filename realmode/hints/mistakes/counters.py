@@ -27,9 +27,7 @@ class ZeroCountRule(Rule):
     def _loop(self, step: Step) -> None:
         count, regs = self.regs.cx, self.regs
         if count > _PROOF and step in self._suspects:
-            self.context.is_getting_worse |= step.address not in self.watched.given.places.get(
-                "loop", ()
-            )
+            self.context.is_getting_worse |= not self.watched.given.has("loop", step.address)
         if self._may_get_another_count(step):
             self.context.guard(step, 0, lambda: regs.cx == 0)
         if count == _PROOF and step in self._suspects:

@@ -45,8 +45,7 @@ class FallThroughRule(Rule):
 
     def _starts_routine(self, address: int) -> bool:
         source = self.watched.source
-        symbol = source.symbol_at(address)
-        if symbol is None or source.address_of(symbol) != address:
+        if not source.symbol_starting_at(address):
             return False
         ends_another = source.procedure_at(address - 1) != source.procedure_at(address)
         return bool(ends_another and source.procedure_at(address)) or address in self._called

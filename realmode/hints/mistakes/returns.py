@@ -154,9 +154,8 @@ class ReturnRule(Rule):
         if not self._is_start(address):
             return False
         pusher, above = self._pushers.get(self._slot()), source.span_at(address - 1)
-        symbol = source.symbol_at(address)
         return bool(
-            (symbol and source.address_of(symbol) == address and (offset or is_far))
+            (source.symbol_starting_at(address) and (offset or is_far))
             or (pusher and pusher.immediate == offset)
             or (
                 self._lost_return and self._lost_return[0].slot == self._slot()

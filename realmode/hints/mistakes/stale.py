@@ -136,7 +136,7 @@ class StaleRegisterRule(Rule):
             )
 
     def _is_news(self, division: Step, high: str) -> bool:
-        is_said = division.address in self.watched.given.places.get("divide", ())
+        is_said = self.watched.given.has("divide", division.address)
         return getattr(self.regs, high) != 0 and not is_said
 
 
