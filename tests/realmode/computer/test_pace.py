@@ -149,7 +149,9 @@ def test_a_headless_run_keeps_our_costs_unless_it_asks():
     assert realmode.load("p.asm", cycles=3000).run() == DOSBOXS
 
 
-def test_a_debugger_skips_a_wait_too():
+def test_a_debugger_skips_a_wait_too(monkeypatch):
+    for name, value in EAGER.items():
+        monkeypatch.setattr(idling, name, value)
     write("again: mov ah, 1 / int 16h / jz again")
     debugger = reloading.debug(Launch.read(Path("p.asm"), Settings(cycles=3000)), print)
     with closing(debugger):
