@@ -41,7 +41,8 @@ class Bars(QToolBar):
 
     def fill(self, menu_bar: QMenuBar, menus: dict[str, Menu]) -> None:
         for title, items in menus.items():
-            self._fill_menu(menu_bar.addMenu(title), items)
+            if items:
+                self._fill_menu(menu_bar.addMenu(title), items)
         self.speed.setFixedWidth(130)
         self.speed.setMaximum(len(_SPEEDS) - 1)
         self.speed.valueChanged.connect(self._set_speed)

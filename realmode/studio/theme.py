@@ -175,3 +175,8 @@ def code_font(size: int = CODE_SIZE) -> QFont:
     font.setFamilies([*_CODE_FAMILIES, font.family()])
     font.setPixelSize(size)
     return font
+
+
+def pane_font() -> QFont:
+    """For values. A pane asks again when its style changes, since the user may have zoomed."""
+    return code_font(CODE_SIZE - 2)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import compress
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from realmode.studio.editor.tabs import Tabs
+from realmode.studio.groups import Group, bring_to_front, set_note
 from realmode.studio.panes.devices import DevicesPane
-from realmode.studio.panes.grid import BaseChooser, Grid
+from realmode.studio.panes.grid import BaseChooser
 from realmode.studio.panes.memory import MemoryPane
 from realmode.studio.panes.messages import MessagesPane
 from realmode.studio.panes.registers import RegistersPane
@@ -23,7 +22,6 @@ from realmode.studio.widgets import (
     STRETCH,
     IconButton,
     fill_column,
-    fill_row,
     heading,
     label,
     splitter,
@@ -32,71 +30,42 @@ from realmode.studio.widgets import (
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
-def _titled(strip: QWidget, body: QWidget) -> QWidget:
-    pane = QWidget()
-    fill_column(pane, strip, body, grows=body)
-    return pane
-
-
-def _with_bases(grid: Grid) -> QWidget:
-    return _titled(heading(grid.accessibleName(), STRETCH, BaseChooser(grid)), grid)
-
-
 class Workbench(QWidget):
     """The first sizes are for a screen of 1366 by 768."""
 
     def __init__(self, tabs: Tabs, runner: Runner, review: Review) -> None:
         super().__init__()
         self._tabs, self._runner, self._review = tabs, runner, review
-        self.messages, self.timeline = MessagesPane(), TimelinePane(runner)
+        self._status, self._mode = label(style="muted"), label(style="muted")
+        self.timeline = TimelinePane(runner)
         self.pc_screen, self.devices = ScreenPane(runner), DevicesPane(runner)
-        self.registers, self.stack = RegistersPane(runner, "Registers"), StackPane(runner, "Stack")
-        self.variables, self.memory = VariablesPane(runner), MemoryPane(runner)
-        self._count, self._status, self._mode = (label(style="muted") for _ in range(3))
+        self.groups = side, below, code, cpu, data, calls = [Group(self) for _ in range(6)]
 
-        problems = _titled(heading("Problems", self._count, STRETCH, self._status), self.messages)
-        source = splitter(_DOWN, (tabs, 500, 1), (problems, 110, 0))
-        enlarge = IconButton("enlarge", "Enlarge or shrink (F11)", self.toggle_large_screen)
+        self.messages = below.add(MessagesPane(), self._status)
+        self.registers = cpu.add(it := RegistersPane(runner, "Registers"), BaseChooser(it))
+        self.variables = data.add(v := VariablesPane(runner), BaseChooser(v, "As written"))
+        self.memory = data.add(m := MemoryPane(runner), m.address, BaseChooser(m))
+        self.stack = calls.add(s := StackPane(runner, "Stack"), BaseChooser(s))
+
+        text = splitter(_DOWN, (tabs, 500, 1), (code, 200, 1), (below, 110, 0))
+        source = splitter(_ACROSS, (side, 190, 0), (text, 405, 1))
+        enlarge = IconButton("enlarge", "Enlarge or shrink (Ctrl+F11)", self.toggle_large_screen)
         outputs = splitter(_ACROSS, (self.pc_screen, 200, 1), (self.devices, 326, 1))
-        screen = _titled(heading("Screen", self._mode, STRETCH, enlarge), outputs)
-        registers = _with_bases(self.registers)
-        upper = splitter(_ACROSS, (screen, 520, 1), (registers, 250, 0))
-        lower = splitter(_ACROSS, (self._data_pane(), 520, 1), (_with_bases(self.stack), 250, 0))
+        screen = QWidget()
+        fill_column(screen, heading("Screen", self._mode, STRETCH, enlarge), outputs, grows=outputs)
+        upper = splitter(_ACROSS, (screen, 520, 1), (cpu, 250, 0))
+        lower = splitter(_ACROSS, (data, 520, 1), (calls, 250, 0))
         machine = splitter(_DOWN, (upper, 365, 2), (lower, 245, 1))
         whole = splitter(_ACROSS, (source, 595, 1), (machine, 771, 1))
         fill_column(self, whole, grows=whole)
-        self.splitters = source, upper, lower, machine, whole
-        self._around_screen = source, registers, lower
+        self.splitters = text, source, upper, lower, machine, whole
+        self._around_screen = source, cpu, lower
 
         tabs.cursor_moved.connect(self._show_status)
         self.messages.wants_place.connect(tabs.show_place)
         review.changed.connect(self._show_problems)
         runner.changed.connect(self._show_mode)
         runner.wants_keyboard.connect(self.pc_screen.setFocus)
-
-    def _data_pane(self) -> QWidget:
-        """Variables and memory share a place."""
-        self._data_tabs, grids, strip = QTabBar(), QStackedWidget(), QFrame()
-        own: tuple[list[QWidget], ...] = (
-            [BaseChooser(self.variables, "As written")],
-            [self.memory.address, BaseChooser(self.memory)],
-        )
-        row = fill_row(strip, self._data_tabs, STRETCH, *own[0], *own[1])
-        row.setContentsMargins(0, 0, 8, 0)
-        row.setStretchFactor(self.memory.address, 8)
-
-        def turn_to(index: int) -> None:
-            grids.setCurrentIndex(index)
-            for number, widgets in enumerate(own):
-                for widget in widgets:
-                    widget.setVisible(number == index)
-
-        for grid in (self.variables, self.memory):
-            self._data_tabs.addTab(grid.accessibleName())
-            grids.addWidget(grid)
-        self._data_tabs.currentChanged.connect(turn_to)
-        turn_to(0)
-        return _titled(strip, grids)
 
     def _show_status(self) -> None:
         if self._tabs.count():
@@ -109,7 +78,7 @@ class Workbench(QWidget):
     def _show_problems(self) -> None:
         problems, tabs = self._review.problems, self._tabs
         self.messages.show_problems(problems, tabs.page.path if tabs.count() else None)
-        self._count.setText(str(sum(each.severity != "note" for each in problems) or "none"))
+        set_note(self.messages, str(sum(each.severity != "note" for each in problems) or ""))
         self._show_status()
 
     def _show_mode(self) -> None:
@@ -134,15 +103,16 @@ class Workbench(QWidget):
         ).setFocus()
 
     def focus_next_pane(self, step: int) -> None:
-        data = self.variables, self.memory
-        everything: list[QWidget] = [self._tabs.page.editor, self.pc_screen, self.devices]
-        everything += [self.registers, *data, self.stack, self.timeline.slider, self.messages]
-        shown = (
-            self.stack.isVisible() if each in data else each.isVisible() for each in everything
+        side, below, code, cpu, data, calls = (
+            group.offered if group.isVisible() else [] for group in self.groups
         )
-        panes = [each for each in compress(everything, shown) if each.isEnabled()]
-        focused = (at + step for at, each in enumerate(panes) if each.hasFocus())
-        pane = panes[next(focused, 0) % len(panes)]
-        if pane in data:
-            self._data_tabs.setCurrentIndex(pane is self.memory)
-        pane.setFocus(Qt.FocusReason.TabFocusReason)
+        alone = [self._tabs.page.editor] if self._tabs.count() else []
+        editor, outputs, time = (
+            [each for each in widgets if each.isVisible() and each.isEnabled()]
+            for widgets in (alone, (self.pc_screen, self.devices), [self.timeline.slider])
+        )
+        panes = [*editor, *code, *outputs, *cpu, *data, *calls, *time, *below, *side]
+        focus = self.window().focusWidget()
+        focused = (at + step for at, it in enumerate(panes) if it.isAncestorOf(focus))
+        if panes:
+            bring_to_front(panes[next(focused, 0) % len(panes)])

@@ -1,0 +1,24 @@
+"""The Help menu."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtWidgets import QMessageBox
+
+from realmode import __version__
+from realmode.studio.bars import Command, Menu
+from realmode.studio.parts import Parts
+
+
+def menu(studio: Parts) -> Menu:
+    return [
+        Command("&Explain this word", lambda: studio.tabs.page.assistant.explain(), "F1"),
+        Command("E&xamples", studio.show_start_page),
+        Command("&About", partial(_show_about, studio)),
+    ]
+
+
+def _show_about(studio: Parts) -> None:
+    text = f"realmode {__version__}\nFree software, under the GNU GPL, version 2 or later."
+    QMessageBox.about(studio, "realmode studio", f"{text}\nThis window is made with Qt.")
