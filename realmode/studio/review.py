@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from asm.program import Assembly
 from asm.sources import canonical
-from realmode.analysis.sourcemap import outermost
+from realmode.analysis.sourcemap import SourceMap, outermost
 from realmode.language import worker
 from realmode.language.outline import Extent
 from realmode.language.problems import Checked, Problem, extent_of
@@ -49,16 +49,23 @@ class Review(QObject):
         self._builder = builder
         self._runner = runner
         self._checked: Checked | None = None
+        self._source = SourceMap()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._check)
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         tabs.typed.connect(self._typing.start)
         tabs.edited.connect(self._pause.start)
         tabs.currentChanged.connect(lambda: self._pause.start())
+        tabs.breakpoints_changed.connect(self._mark_stops)
         runner.built.connect(self._on_built)
         runner.remarked.connect(self.refresh)
         runner.arrived.connect(self._follow)
         runner.changed.connect(self._mark_next_line)
+
+    @property
+    def assembly(self) -> Assembly | None:
+        """Of the text that was checked last, unless it has errors."""
+        return self._checked.assembly if self._checked else None
 
     def _check(self) -> None:
         tabs = self._tabs
@@ -68,7 +75,7 @@ class Review(QObject):
                 worker.review, tabs.page.path, then=partial(self._on_reviewed, tabs.page.path)
             )
         else:
-            self._checked = None
+            self._checked, self._source = None, SourceMap()
             self.refresh()
 
     def _on_reviewed(self, path: Path, answer: tuple[Checked, str]) -> None:
@@ -78,7 +85,7 @@ class Review(QObject):
             self._take(answer[0])
 
     def _take(self, checked: Checked) -> None:
-        self._checked = checked
+        self._checked, self._source = checked, SourceMap(checked.assembly)
         if checked.assembly:
             self._tabs.workspace.builds[checked.main] = checked.assembly
         self.refresh()
@@ -86,7 +93,7 @@ class Review(QObject):
     def _on_built(self, checked: Checked) -> None:
         self._typing.stop()
         self._take(checked)
-        if not checked.assembly:
+        if not checked.program:
             self._tabs.show_place(next(p.extent for p in checked.problems if p.severity == "error"))
 
     def show_bytes(self, is_on: bool) -> None:
@@ -97,15 +104,28 @@ class Review(QObject):
         runner, checked = self._runner, self._checked
         said = [each._replace(extent=runner.as_edited(each.extent)) for each in runner.remarks]
         self.problems = [*(checked.problems if checked else ()), *said]
-        assembly = checked.assembly if checked else None
+        assembly = self.assembly
         for page in self._tabs.pages:
             own = (each for each in self.problems if each.extent.path == page.path)
             page.editor.set_problems(
                 [each for each in own if each.extent.line and each.severity != "note"]
             )
             lines = listing(assembly, page.path) if assembly and self._shows_bytes else {}
-            page.editor.set_listing(lines if self._shows_bytes else None)
+            page.editor.margin.set_listing(lines if self._shows_bytes else None)
+        self._mark_stops()
         self.changed.emit()
+
+    def _mark_stops(self) -> None:
+        """While the text is newer than its check, or has errors, they stay as they were."""
+        assembly = self.assembly
+        for file, _ in assembly.sources if assembly and not self._pause.isActive() else ():
+            page = self._tabs.page_of(canonical(file))
+            if page and page.editor.breakpoints:
+                code = self._source.lines.get(file, {})
+                page.editor.set_stops({
+                    line: min((each for each in code if each >= line), default=None)
+                    for line in page.editor.breakpoints
+                })  # fmt: skip
 
     def go_to_next_problem(self) -> None:
         page = self._tabs.page

@@ -12,7 +12,8 @@ from realmode.language.completion import Completions
 from realmode.language.hover import hover, plain
 from realmode.language.names import Names
 from realmode.studio import theme
-from realmode.studio.editor.code import CodeEditor, position_of
+from realmode.studio.editor.area import position_of
+from realmode.studio.editor.code import CodeEditor
 from realmode.studio.widgets import having
 
 _PAUSE_MS = 150

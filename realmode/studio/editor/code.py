@@ -1,78 +1,51 @@
-"""The text area, with its margin and the marks that stand at its lines."""
+"""The source's editor, with its margin and the marks that stand at its lines."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QMimeData, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
     QKeyEvent,
-    QMouseEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
-    QTextBlock,
     QTextCharFormat,
     QTextCursor,
     QTextFormat,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QTextEdit
 
-from asm.x86.registers import REGISTERS
 from realmode.language.edits import moved_lines
 from realmode.language.problems import Problem
 from realmode.studio import theme
-from realmode.studio.editor.colours import Colours, qt_length
-from realmode.studio.widgets import having
+from realmode.studio.editor import lines
+from realmode.studio.editor.area import TextArea
+from realmode.studio.editor.colours import Colours
+from realmode.studio.editor.margin import Margin
+from realmode.studio.editor.marks import BreakMark, Breakpoints
 
-_INDENT = 4
-_TAB = 8
-_MARKS_WIDTH = 22
-_BYTES_COLUMNS = 19
-_KEEP = QTextCursor.MoveMode.KeepAnchor
-_MIDDLE = Qt.AlignmentFlag.AlignVCenter
-_RIGHT = _MIDDLE | Qt.AlignmentFlag.AlignRight
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
-class CodeEditor(QPlainTextEdit):
-    """Lines count from 1. Marks are cursors, so they move with the text as it is edited."""
+class CodeEditor(TextArea):
+    """Marks are cursors, so they move with the text as it is edited."""
 
-    edited = Signal()
     breakpoints_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        having(self, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.setAccessibleName("Source")
-        self.margin = Margin(self)
+        self._breakpoints = Breakpoints(self)
+        self.margin = Margin(self, self._breakpoints)
         self.colours = Colours(self.document())
-        self.listing: dict[int, str] | None = None  # each line's address and bytes, if wanted
-        self.has_ended = False
-        self._breakpoints: list[QTextCursor] = []
         self._problems: list[tuple[QTextCursor, Problem]] = []
-        self._next: QTextCursor | None = None
         self._marked_line = -1
-        self._text = ""
-        self.textChanged.connect(self._on_change)
-        self.blockCountChanged.connect(self._fit_margin)
-        self.verticalScrollBar().valueChanged.connect(lambda: self.margin.update())
+        self._breakpoints.changed.connect(self.breakpoints_changed)
         self.cursorPositionChanged.connect(self._on_move)
         self.set_size(theme.CODE_SIZE)
-
-    @property
-    def text(self) -> str:
-        return self._text
-
-    def _on_change(self) -> None:
-        """Qt also signals a change when only the colours have changed."""
-        text = self.document().toRawText().replace("\u2029", "\n")  # it keeps no-break spaces
-        if text != self._text:
-            self._text = text
-            self.edited.emit()
 
     def set_text(self, text: str) -> None:
         with self.colours.starting_anew():
@@ -80,86 +53,56 @@ class CodeEditor(QPlainTextEdit):
 
     def replace_text(self, text: str) -> None:
         """Replaces the text in one step that can be undone. The marks stay at their lines."""
-        lines, place = self.breakpoints, self.position
-        moved = moved_lines(self._text.split("\n"), text.split("\n"))
+        line, column = self.position
+        moved = moved_lines(self.text.split("\n"), text.split("\n"))
         cursor = QTextCursor(self.document())
         cursor.select(QTextCursor.SelectionType.Document)
-        cursor.insertText(text)
-        self._breakpoints = [self.cursor_at(moved[line - 1] + 1) for line in lines]
-        self.go_to(moved[place[0] - 1] + 1, place[1])
-
-    def replace_parts(self, parts: Sequence[tuple[int, int, int]], text: str) -> None:
-        """Each part is a line, a start and an end. One undo takes them all back."""
-        whole = self.textCursor()
-        whole.beginEditBlock()
-        for part in sorted(parts, reverse=True):
-            self.cursor_at(*part).insertText(text)
-        whole.endEditBlock()
+        if text != self.text:
+            with self.one_edit({old + 1: new + 1 for old, new in enumerate(moved)}):
+                cursor.insertText(text)
+        self.go_to(moved[line - 1] + 1, column)
 
     def set_size(self, pixels: int) -> None:
         font = theme.code_font(pixels)
         self.setFont(font)
         self.margin.setFont(font)
-        self.setTabStopDistance(_TAB * QFontMetricsF(font).horizontalAdvance(" "))
-        self._fit_margin()
-
-    # Places
-
-    @property
-    def position(self) -> tuple[int, int]:
-        return position_of(self.textCursor())
-
-    def cursor_at(self, line: int, start: int = 0, end: int | None = None) -> QTextCursor:
-        block = self.document().findBlockByNumber(min(max(line, 1), self.blockCount()) - 1)
-        cursor = QTextCursor(block)
-        cursor.setPosition(block.position() + qt_length(block.text()[:start]))
-        if end is not None:
-            cursor.setPosition(block.position() + qt_length(block.text()[:end]), _KEEP)
-        return cursor
-
-    def go_to(self, line: int, column: int = 0) -> None:
-        self.reveal(line)
-        self.setTextCursor(self.cursor_at(line, column))
-
-    def reveal(self, line: int) -> None:
-        """Scroll to a line, unless it is in sight with some to spare."""
-        bar, rows = (
-            self.verticalScrollBar(),
-            self.viewport().height() // self.fontMetrics().height(),
-        )
-        if not bar.value() < line < bar.value() + rows - 1:
-            bar.setValue(line - rows // 2)
-
-    def visible_lines(self) -> Iterator[tuple[QTextBlock, QRectF]]:
-        block, offset = self.firstVisibleBlock(), self.contentOffset()
-        while block.isValid():
-            box = self.blockBoundingGeometry(block).translated(offset)
-            if box.top() > self.viewport().height():
-                return
-            yield block, box
-            block = block.next()
+        self.setTabStopDistance(lines.TAB * QFontMetricsF(font).horizontalAdvance(" "))
+        self.margin.fit()
 
     # Marks
 
     @property
-    def breakpoints(self) -> list[int]:
-        return sorted({cursor.blockNumber() + 1 for cursor in self._breakpoints})
+    def breakpoints(self) -> Mapping[int, BreakMark]:
+        """By the lines where they were set, in order."""
+        return self._breakpoints.by_line
+
+    def set_breakpoint(self, line: int, mark: BreakMark | None) -> None:
+        self._breakpoints.set(line, mark)
 
     def toggle_breakpoint(self, line: int | None = None) -> None:
-        line = line or self.position[0]
-        others = [cursor for cursor in self._breakpoints if cursor.blockNumber() + 1 != line]
-        self._breakpoints = others if line in self.breakpoints else [*others, self.cursor_at(line)]
+        self._breakpoints.toggle(line or self.position[0])
+
+    @property
+    def stop_lines(self) -> dict[int, int | None]:
+        """Where each breakpoint really stops, if it does."""
+        return {each.line: each.stop for each in self._breakpoints.placed}
+
+    def set_stops(self, stops: Mapping[int, int | None]) -> None:
+        self._breakpoints.set_stops(stops)
         self.margin.update()
-        self.breakpoints_changed.emit()
+
+    def _move_marks(self, moves: Mapping[int, int]) -> None:
+        self._breakpoints.follow(moves)
 
     @property
     def next_line(self) -> int | None:
-        return self._next.blockNumber() + 1 if self._next else None
+        return self.margin.next_line
 
     def set_next_line(self, line: int | None, is_last: bool = False) -> None:
         """`is_last` says that the program has ended there."""
-        if (line, is_last) != (self.next_line, self.has_ended):
-            self._next, self.has_ended = self.cursor_at(line) if line else None, is_last
+        margin = self.margin
+        if (line, is_last) != (margin.next_line, margin.has_ended):
+            margin.arrow, margin.has_ended = self.cursor_at(line) if line else None, is_last
             self._mark()
 
     def set_problems(self, problems: Sequence[Problem]) -> None:
@@ -175,10 +118,6 @@ class CodeEditor(QPlainTextEdit):
     def problems_at(self, line: int) -> list[Problem]:
         return [problem for cursor, problem in self._problems if cursor.blockNumber() + 1 == line]
 
-    def set_listing(self, listing: dict[int, str] | None) -> None:
-        self.listing = listing
-        self._fit_margin()
-
     def _on_move(self) -> None:
         if (line := self.textCursor().blockNumber()) != self._marked_line:
             self._marked_line = line
@@ -186,8 +125,8 @@ class CodeEditor(QPlainTextEdit):
 
     def _mark(self) -> None:
         look, selections = theme.current(), []
-        ahead = look.hover if self.has_ended else look.next_line
-        for cursor, colour in ((self.textCursor(), look.cursor_line), (self._next, ahead)):
+        ahead = look.hover if self.margin.has_ended else look.next_line
+        for cursor, colour in ((self.textCursor(), look.cursor_line), (self.margin.arrow, ahead)):
             if cursor is not None:
                 style = QTextCharFormat()
                 style.setBackground(QColor(colour))
@@ -225,16 +164,7 @@ class CodeEditor(QPlainTextEdit):
                         problem.message, elide, int(box.width())
                     )
                     painter.setPen(QColor(theme.current().of_severity(problem.severity)))
-                    painter.drawText(box, _MIDDLE | Qt.TextFlag.TextSingleLine, text)
-
-    def _fit_margin(self) -> None:
-        columns = max(2, len(str(self.blockCount())))
-        if self.listing is not None:
-            columns += _BYTES_COLUMNS
-        width = _MARKS_WIDTH + self.fontMetrics().horizontalAdvance("0" * columns) + 10
-        self.setViewportMargins(width, 0, 0, 0)
-        self.margin.setGeometry(QRect(0, 0, width, self.contentsRect().height()))
-        self.margin.update()
+                    painter.drawText(box, _ONE_LINE, text)
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         """A file that is dropped is for the window to open."""
@@ -242,135 +172,17 @@ class CodeEditor(QPlainTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_margin()
-
-    # Typing
+        self.margin.fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        cursor, key = self.textCursor(), event.key()
-        before = cursor.block().text()[: self.position[1]]
-        uses_tabs = "\n\t" in self._text
-        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.insertPlainText("\n" + _indent_after(cursor.block(), before))
-        elif event.text() == ":" and _is_indented_name(before) and not cursor.hasSelection():
-            self.cursor_at(self.position[0], 0, len(before)).insertText(f"{before.strip()}:")
-        elif key == Qt.Key.Key_Backtab:
-            self._edit_lines(lambda line: re.sub(rf"^(\t| {{1,{_INDENT}}})", "", line))
-        elif key == Qt.Key.Key_Tab and "\u2029" in cursor.selectedText():
-            self._edit_lines(lambda line: ("\t" if uses_tabs else " " * _INDENT) + line)
-        elif key == Qt.Key.Key_Tab and not uses_tabs:
-            self.insertPlainText(" " * (_INDENT - len(before.expandtabs(_TAB)) % _INDENT))
-        elif key == Qt.Key.Key_Backspace and set(before) == {" "} and not cursor.hasSelection():
-            count = (len(before) - 1) % _INDENT + 1
-            cursor.movePosition(QTextCursor.MoveOperation.Left, _KEEP, count)
-            cursor.removeSelectedText()
-        else:
+        if not lines.type_key(self, event):
             super().keyPressEvent(event)
-            return
-        self.ensureCursorVisible()
-
-    def _selected_blocks(self) -> list[QTextBlock]:
-        cursor, document = self.textCursor(), self.document()
-        start = cursor.selectionStart()
-        end = max(start, cursor.selectionEnd() - 1)
-        first, last = (document.findBlock(each).blockNumber() for each in (start, end))
-        return [document.findBlockByNumber(number) for number in range(first, last + 1)]
-
-    def _edit_lines(self, change: Callable[[str], str]) -> None:
-        """Only the start of each line is replaced, so that marks and the selection stay."""
-        whole = self.textCursor()
-        whole.beginEditBlock()
-        for block in self._selected_blocks():
-            old = block.text()
-            new = change(old)
-            same = _shared_start([old[::-1], new[::-1]])
-            self.cursor_at(block.blockNumber() + 1, 0, len(old) - same).insertText(
-                new[: len(new) - same]
-            )
-        whole.endEditBlock()
 
     def toggle_comment(self) -> None:
-        lines = [text for block in self._selected_blocks() if (text := block.text()).strip()]
-        indent = _shared_start([line[: len(line) - len(line.lstrip())] for line in lines])
-        if all(line.lstrip().startswith(";") for line in lines):
-            self._edit_lines(lambda line: re.sub("; ?", "", line, count=1))
-        else:
-            self._edit_lines(
-                lambda line: f"{line[:indent]}; {line[indent:]}" if line.strip() else line
-            )
-
-
-def position_of(cursor: QTextCursor) -> tuple[int, int]:
-    before = cursor.block().text().encode("utf-16-le", "replace")[: 2 * cursor.positionInBlock()]
-    return cursor.blockNumber() + 1, len(before.decode("utf-16-le", "replace"))
-
-
-def _shared_start(texts: Sequence[str]) -> int:
-    """How many characters they all begin with."""
-    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))))
-
-
-def _is_indented_name(text: str) -> bool:
-    """With a colon it is a label, and labels stand at the left edge."""
-    return bool(re.fullmatch(r"\s+[\w@$?.]+", text)) and text.strip().lower() not in REGISTERS
-
-
-def _indent_after(block: QTextBlock, line: str) -> str:
-    """A new line is indented like this one, or after a label like the instructions above it."""
-    while re.match(r"[\w@$?.]+:", line):
-        block = block.previous()
-        line = block.text()
-    return line[: len(line) - len(line.lstrip())]
+        lines.toggle_comment(self)
 
 
 def _selection(cursor: QTextCursor, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
     selection = QTextEdit.ExtraSelection()
     selection.cursor, selection.format = cursor, style
     return selection
-
-
-class Margin(QWidget):
-    """Breakpoints, the arrow at the next line, line numbers, and addresses with their bytes."""
-
-    def __init__(self, editor: CodeEditor) -> None:
-        super().__init__(editor)
-        having(self, toolTip="Click to set or clear a breakpoint (F2)")
-        self._editor = editor
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        for block, box in self._editor.visible_lines():
-            if box.top() <= event.position().y() < box.bottom():
-                self._editor.toggle_breakpoint(block.blockNumber() + 1)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        editor, look = self._editor, theme.current()
-        breakpoints, next_line, own_line = editor.breakpoints, editor.next_line, editor.position[0]
-        digits = self.fontMetrics().horizontalAdvance("0" * max(2, len(str(editor.blockCount()))))
-        height = self.fontMetrics().height()
-        with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(look.paper))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for block, box in editor.visible_lines():
-                line, top = block.blockNumber() + 1, box.top()
-                painter.setPen(QColor(look.text if line == own_line else look.muted))
-                number = QRectF(_MARKS_WIDTH, top, digits, height)
-                painter.drawText(number, _RIGHT, str(line))
-                if editor.listing and line in editor.listing:
-                    rest = QRectF(number.right() + 10, top, self.width(), height)
-                    painter.setPen(QColor(look.muted))
-                    painter.drawText(rest, _MIDDLE, editor.listing[line])
-                centre = QPointF(_MARKS_WIDTH / 2, top + height / 2)
-                if line in breakpoints:
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    painter.setBrush(QColor(look.error))
-                    painter.drawEllipse(centre, 5.5, 5.5)
-                if line == next_line and editor.has_ended:
-                    painter.fillRect(
-                        QRectF(centre.x() - 4, centre.y() - 4, 8, 8), QColor(look.muted)
-                    )
-                elif line == next_line:
-                    painter.setPen(QColor(look.paper))
-                    painter.setBrush(QColor(look.go))
-                    corners = QPointF(-2, -6), QPointF(8, 0), QPointF(-2, 6)
-                    painter.drawPolygon([centre + corner for corner in corners])

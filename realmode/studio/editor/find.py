@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPushButton
 
-from realmode.studio.editor.code import CodeEditor, position_of
+from realmode.studio.editor.area import position_of
+from realmode.studio.editor.code import CodeEditor
 from realmode.studio.widgets import IconButton, fill_column, fill_row, having, label
 
 

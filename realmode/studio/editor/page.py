@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
@@ -19,6 +20,7 @@ from realmode.studio.editor import textfile
 from realmode.studio.editor.assist import Assistant
 from realmode.studio.editor.code import CodeEditor
 from realmode.studio.editor.find import FindBar
+from realmode.studio.editor.recovery import Draft
 from realmode.studio.editor.textfile import Form
 from realmode.studio.widgets import fill_column, fill_row, having, label
 
@@ -104,6 +106,17 @@ class Page(QWidget):
         if self.is_modified or not self.has_file:
             raise UsageError("save the file first")
         self.load(encoding)
+
+    def draft(self) -> Draft:
+        return Draft(str(self.path), self.editor.text, self.form.encoding)
+
+    def restore(self, draft: Draft) -> None:
+        """The file is read again in the draft's code page, so that undo leads to a sound text."""
+        if self.has_file and draft.encoding not in (None, self.form.encoding):
+            with suppress(UsageError):  # It has been saved in another since.
+                self.load(draft.encoding)
+        self.form = self.form._replace(encoding=draft.encoding or self.form.encoding)
+        self.editor.replace_text(draft.text)
 
     def _now_on_disk(self, data: bytes, stamp: Stamp | None) -> None:
         self._on_disk, self._stamp = data, stamp

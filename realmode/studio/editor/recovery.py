@@ -18,6 +18,7 @@ _VERSION = 1
 class Draft(NamedTuple):
     path: str
     text: str
+    encoding: str | None = None  # The first drafts had none.
 
 
 def _lock(file: Path) -> QLockFile | None:
@@ -47,7 +48,7 @@ class Recovery:
                 with suppress(OSError, ValueError, LookupError, TypeError):  # A bad file stays.
                     content = json.loads(file.read_bytes())
                     if content["version"] == _VERSION:
-                        found += [Draft(each["path"], each["text"]) for each in content["drafts"]]
+                        found += [Draft(**each) for each in content["drafts"]]
                         self.keep([*found])
                         file.unlink()
                 lock.unlock()
