@@ -9,11 +9,14 @@ import struct
 import sys
 from unittest import mock
 
+from emu.engine.internals import X86State
 from emu.machine import Machine
 from emu.memory import GraphicsAdapter
 from emu.registers import ALL
 
 SEGMENT, HANDLER = 0x1000, 0x9000
+# Where CPUX86State has the eight `fpregs` and `ft0`. Each is 10 bytes in a slot of 16.
+X87_SLOTS = [at - X86State.hflags.offset for at in (*range(624, 752, 16), 784)]
 CHECKPOINTS, LONGEST_STRETCH = 6, 60
 # It goes on a byte further, so that a fault is not met again for ever: PUSH BP, MOV BP, SP,
 # INC WORD [BP+2], POP BP, IRET.
@@ -122,6 +125,14 @@ def machine_for(seed, engine):
     return machine, seen, log
 
 
+def hidden_state(machine):
+    """All of it but the padding after each x87 value, which C copies from the host's stack."""
+    state = bytearray(machine.cpu._processor.hidden.beyond_registers())
+    for slot in X87_SLOTS:
+        state[slot + 10 : slot + 16] = bytes(6)
+    return state
+
+
 def course(seed, engine):
     """The machine at some checkpoints. Each engine is also stopped at points of its own."""
     machine, seen, log = machine_for(seed, engine)
@@ -135,8 +146,7 @@ def course(seed, engine):
             "stop": stop,
             "executed": machine.cpu.executed,
             "registers": {name: getattr(machine.regs, name) for name in ALL},
-            "x87": machine.cpu._processor._transfer_x87(b"", write=False),
-            "shadow": machine.cpu.interrupt_shadow,
+            "others": hidden_state(machine),
             "memory": machine.memory.ram,
             "seen": seen,
             "steps": log is not None and log.take()[0],
