@@ -19,6 +19,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 from emu.engine.pages import PAGE
@@ -144,18 +145,23 @@ class Block:
             ops.append(Op("insn_start", constants=(instruction.address, RULE_IS_STORED)))
             ops += instruction.ops
         self._written = (layout.Op * len(ops))()
-        address, size = ctypes.addressof(self._written), ctypes.sizeof(layout.Op)
-        first, link = address, layout.Op.next.offset
         head = self.context.lists.ops
-        previous = ctypes.addressof(head)
-        for place, (name, outputs, inputs, constants) in zip(self._written, ops, strict=True):
-            place.opc, place.previous, place.next = NUMBERS[name], previous, address + size
-            if name == "call":
-                place.outputs, place.inputs = len(outputs), len(inputs)
+        first, size = ctypes.addressof(self._written), ctypes.sizeof(layout.Op)
+        previous, link = ctypes.addressof(head), layout.Op.next.offset
+        for place, (name, outputs, inputs, constants) in zip(count(0, size), ops):
             arguments = *outputs, *inputs, *constants
-            place.args[: len(arguments)] = arguments
-            previous, address = address + link, address + size
-        place.next = 0
+            counts = len(outputs) << 4 | len(inputs) if name == "call" else 0
+            layout.PACKED_OP[len(arguments)].pack_into(
+                self._written,
+                place,
+                NUMBERS[name],
+                counts,
+                first + place + size,
+                previous,
+                *arguments,
+            )
+            previous = first + place + link
+        self._written[-1].next = 0
         head.first, head.last = first, previous
 
 

@@ -40,7 +40,7 @@ class Builder:
         return self.block.temp(name, is_local=True)
 
     def compute(self, name: str, *inputs: int, constants: tuple[int, ...] = ()) -> Temp:
-        operands = [each if type(each) is Temp else self._as_temp(each) for each in inputs]
+        operands = [*map(self._as_temp, inputs)]
         result = self._new_temp()
         self.ops.append(Op(name, (result,), operands, constants))
         return result

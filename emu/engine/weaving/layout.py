@@ -7,6 +7,7 @@ are not needed are left out at the ends of a structure, and begin with an unders
 from __future__ import annotations
 
 import ctypes
+import struct
 import sys
 from ctypes import Structure, c_bool, c_int, c_uint8, c_uint16, c_uint32, c_uint64
 from functools import cache
@@ -43,6 +44,10 @@ class Op(Structure):
         ("args", c_uint64 * OP_ARGUMENTS),
         ("_output_pref", c_uint64 * 2),
     )
+
+
+# The same up to its arguments, by their number. Packing is faster than setting each field.
+PACKED_OP = [struct.Struct(f"BBQQ{count}Q") for count in range(OP_ARGUMENTS + 1)]
 
 
 class Label(Structure):

@@ -144,7 +144,10 @@ class Weaver:
     def before_instruction(self) -> None:
         """It is about to be translated. The translator is told that its list is filling up."""
         assert self._context
-        self._context.head.nb_ops += layout.MOST_OPS // _LONGEST_BLOCK
+        progress = self._core.progress
+        # What follows the slice's last instruction may never run: after an exit, it is often data.
+        longest = _LONGEST_BLOCK if progress.begun.value < progress.limit.value else 1
+        self._context.head.nb_ops += layout.MOST_OPS // longest
         if self._variables.is_ahead:
             self.catch_up()  # what is waiting might write these very bytes
 
