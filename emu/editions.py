@@ -45,6 +45,9 @@ class Feature(Enum):
 
     NO_CURSOR_IN_GRAPHICS = 3, "in a graphics mode the cursor's shape is 0, not DOSBox's 0607h"
     WHOLE_ROUNDS = 3, "a wait on port 3DAh ends with the round that sees the edge, not at the edge"
+    CONTROLLER_COMMANDS = 3, "the 8042's commands, port 92h and a reset; a boot disk has A20 on"
+    AUTHORS_BIOS = 3, "a disk for QEMU finds that BIOS's ways, and any other INT 13h's extensions"
+    STRAY_INT_3 = 3, "a folder's program goes on from an INT 3"
     AUTHORS_PATHS = (
         3,
         "a file opens by its author's own path; a program starts where its script did",
@@ -82,7 +85,7 @@ ADDED_SERVICES: dict[int, dict[int, set[int]]] = {
             0x6D,
         },
     },
-    3: {0x13: {0x42, 0x43}},
+    3: {0x13: {0x42, 0x43}, 0x15: {0x2400, 0x2401}},
 }
 
 

@@ -111,6 +111,8 @@ class Memory:
 
     def refill(self, data: bytes) -> None:
         """Replace all memory. Code that stays the same need not be translated again."""
+        if len(data) == MEGABYTE:  # as an earlier release saved it, for a PC that now has A20 on
+            data = data.ljust(self.top, b"\0")
         size, chunk = 1 << _CHUNK_BITS, -1
         while (chunk := self._holds_code.find(1, chunk + 1)) >= 0:
             start = chunk << _CHUNK_BITS
