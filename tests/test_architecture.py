@@ -20,7 +20,7 @@ MAY_IMPORT = {
 
 # Inside realmode/, from the bottom up. A module imports from its own floor and those below.
 FLOORS = [
-    {"errors", "files", "messages", "siblings", "text"},
+    {"errors", "files", "messages", "siblings", "text", "toml_files"},
     {"lab"},
     {"analysis"},
     {"computer"},

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import webencodings
-
 from asm.program import DIALECTS
+from realmode import toml_files
 from realmode.cases import case as cases
-from realmode.cases import readers, restrictions, spelling, versions
+from realmode.cases import readers, restrictions, versions
 from realmode.cases.case import Case
 from realmode.cases.readers import MistakeCollector, Mistakes, Reader, SpecFiles
 from realmode.errors import UsageError
-from realmode.files import read_within
 
 LARGEST_SPEC = 4 << 20
 
@@ -80,15 +77,7 @@ class Spec(NamedTuple):
 
 
 def read(path: Path) -> Spec:
-    data = read_within(path, LARGEST_SPEC)
-    if data is None:
-        raise UsageError(f"{path}: a specification may have {LARGEST_SPEC >> 20} MiB at most")
-    try:
-        text, _ = webencodings.decode(data, "utf-8", "strict")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
-    document = spelling.parsed(re.sub(r"\r+\n?", "\n", text.rstrip("\x1a\r\n")), path)
+    document = toml_files.read(path, LARGEST_SPEC >> 20, "a specification")
     document.setdefault("case", [])
     return of(document, SpecFiles(path.parent), f"{path}: ")
 

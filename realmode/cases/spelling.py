@@ -5,17 +5,10 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import sys
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-from realmode.errors import UsageError
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from realmode.toml_files import parsed
 
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 # Between double quotes, bash, cmd and PowerShell all leave any other character alone.
@@ -71,29 +64,6 @@ def from_shell(text: str) -> dict[str, Any]:
     inner = text if '"' in text else text.replace("'", '"')
     table: dict[str, Any] = parsed(f"given = {{ {inner} }}", "--given")["given"]
     return table
-
-
-def parsed(text: str, origin: object) -> dict[str, Any]:
-    try:
-        return dict(tomllib.loads(text))
-    except RecursionError:
-        raise UsageError(f"{origin}: its brackets are nested too deeply") from None
-    except ValueError as error:
-        raise UsageError(
-            f"{origin}: this is not valid TOML: {error}{_cause(text, error)}"
-        ) from None
-
-
-def _cause(text: str, error: ValueError) -> str:
-    """Names a word processor's character or a Windows path, if the parser stopped at one."""
-    if not (place := re.search(r"line (\d+), column (\d+)", str(error))):
-        return ""
-    line, column = [*text.split("\n"), ""][int(place[1]) - 1], int(place[2]) - 1
-    if not (found := line[column : column + 1]).isascii():
-        return f"; there it has a {unicodedata.name(found, 'strange character').lower()}"
-    if "\\" in line[:column]:
-        return "; write / in a path, or put the text in 'single quotes'"
-    return ""
 
 
 def shell_word(word: str) -> str:

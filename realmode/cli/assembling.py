@@ -12,7 +12,8 @@ from realmode.computer.program import CPUS, BuildOptions
 def add_build_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("assembling").add_argument
     add("--dialect", type=str.lower, choices=DIALECTS, help="in place of detection")
-    add("--strict", action="store_true", help="refuse what the source's own assembler would")
+    add("--strict", action=argparse.BooleanOptionalAction,
+        help="refuse what the source's own assembler would")  # fmt: skip
     add("--cpu", type=_processor, choices=CPUS, help="refuse the instructions of later processors")
     add("-I", dest="include", metavar="DIR", type=Path, action="append", default=[],
         help="look for includes here too")  # fmt: skip

@@ -13,6 +13,7 @@ from pathlib import Path
 from realmode.cli import options as shared
 from realmode.cli import signals, stdin
 from realmode.computer import program as programs
+from realmode.computer import project_file
 from realmode.computer.launch import Launch
 from realmode.debugger import reloading
 from realmode.debugger.reloading import Say
@@ -70,8 +71,9 @@ def _joined(debugger: Debugger, options: argparse.Namespace) -> Debugger:
     launch = Launch(program, first.settings, first.batch.tails[0], then=(*then,))
     try:
         if options.join:
-            settings = shared.settings(options)
-            program = programs.read(programs.find(options.join), settings.build)
+            path = programs.find(options.join)
+            settings = project_file.for_run(path, shared.settings(options), first.say)
+            program = programs.read(path, settings.build)
             launch = Launch(program, settings, launch.tail)
         reloading.join(debugger, launch._replace(keys=options.join_keys))
     except BaseException:
@@ -87,7 +89,9 @@ class _Program:
     def start(self, say: Say) -> Debugger:
         options = self._options
         settings = shared.settings(options, [*map(Path, options.files[1:])])
-        program = programs.read(programs.find(options.files[0]), settings.build)
+        path = programs.find(options.files[0])
+        settings = project_file.for_run(path, settings, say)
+        program = programs.read(path, settings.build)
         return _joined(reloading.debug(shared.launch(options, program, settings), say), options)
 
     def is_edited(self, debugger: Debugger) -> bool:

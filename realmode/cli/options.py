@@ -16,7 +16,7 @@ from realmode.computer.host import Deadline
 from realmode.computer.launch import Launch, read_later
 from realmode.computer.program import Program
 from realmode.computer.run import DEFAULT_LIMIT, Run
-from realmode.computer.settings import DOSBOX_CYCLES, FASTEST, Settings
+from realmode.computer.settings import DOSBOX_CYCLES, MOST_CYCLES, Settings
 
 OUTPUTS = "screenshot", "trace", "record", "audio"  # the options that name a file to write
 MAX_SPEED = 50_000_000  # about what a fast host can keep up with
@@ -89,10 +89,11 @@ def settings(
     build = build_options(options, modules)
     speed = DEFAULT_RATE if options.speed is None else options.speed
     plain = Settings(options.drive, options.read_only, speed, date, options.dos_version, build)
+    is_alone = getattr(options, "join", None) is None  # two PCs must keep one pace
+    plain = plain._replace(is_pace_given=bool(options.cycles or options.speed) or not is_alone)
     if options.cycles:
         plain = plain._replace(cycles=options.cycles)
     elif live and options.speed is None:
-        is_alone = getattr(options, "join", None) is None  # two PCs must keep one pace
         plain = plain._replace(cycles=DOSBOX_CYCLES, takes_projects_pace=is_alone)
     if not (options.device or options.device_set):
         return plain
@@ -124,9 +125,10 @@ def _speed(text: str) -> int:
 
 
 def _cycles(text: str) -> int:
-    most = FASTEST // 1000
-    if not (re.fullmatch(r"[0-9][0-9_,]{0,9}", text) and 0 < _speed(text) <= most):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {most:,}")
+    if not (re.fullmatch(r"[0-9][0-9_,]{0,9}", text) and 0 < _speed(text) <= MOST_CYCLES):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a whole number from 1 to {MOST_CYCLES:,}"
+        )
     return _speed(text)
 
 

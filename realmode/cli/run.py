@@ -16,6 +16,7 @@ from emu.stops import Stop
 from realmode.cli import headless, signals, terminal
 from realmode.cli import options as shared
 from realmode.computer import program as programs
+from realmode.computer import project_file
 from realmode.computer.computer import Computer
 from realmode.computer.host import Deadline
 from realmode.computer.launch import Launch
@@ -113,6 +114,9 @@ def _launch(options: argparse.Namespace, recording: Recording | None, windowed: 
         path, is_attended = programs.find(options.files[0]), windowed and not recording
         if os.path.isdir(path):
             settings = settings._replace(build=settings.build._replace(project=path))
+        if recording:  # which has its own pace
+            settings = settings._replace(is_pace_given=True)
+        settings = project_file.for_run(path, settings, terminal.say)
         try:
             program = _read(path, settings.build, can_be_mended=is_attended)
         except programs.SeveralPrograms as several:

@@ -13,6 +13,7 @@ from realmode.cli import headless, signals, terminal
 from realmode.cli import options as shared
 from realmode.cli.progress import PROGRESS
 from realmode.computer import program as programs
+from realmode.computer import project_file
 from realmode.computer.host import Deadline
 from realmode.errors import UsageError
 from realmode.history import container
@@ -53,9 +54,10 @@ class _TracedRun:
     def __init__(
         self, name: str, options: argparse.Namespace, only: list[str], follows_calls: bool
     ) -> None:
-        settings = shared.settings(options)._replace(read_only=True)
+        path, settings = programs.find(name), shared.settings(options)._replace(read_only=True)
+        settings = project_file.for_run(path, settings, terminal.say)
         with signals.building_within(options.timeout):
-            program = programs.read(programs.find(name), settings.build)
+            program = programs.read(path, settings.build)
             self._launch = shared.launch(options, program, settings)
         self._deadline: Deadline | None = None  # one for all of its runs
         self._options = options

@@ -30,7 +30,7 @@ class BuildOptions(NamedTuple):
     confine_to: Sequence[Path] = ()  # if any, files are found only there and in `include_dirs`
     withheld: Container[str] = ()  # the canonical paths of files that are never found
     unsaved: Mapping[Path, bytes] | None = None  # an editor's text, in place of those files
-    strict: bool = False  # refuse what the source's own assembler would
+    strict: bool | None = None  # refuse what the source's own assembler would; None if not said
     cpu: str | None = None  # one of CPUS; later instructions are refused, whatever the source says
     project: Path | None = None  # the folder that was named; files are looked for all through it
     recipes: Mapping[Path, Sequence[Recipe]] | None = None  # so that no script is read twice
@@ -118,7 +118,7 @@ def assemble(paths: Sequence[Path], options: BuildOptions) -> Assembly:
             confine_to=options.confine_to,
             withheld=options.withheld,
             unsaved=options.unsaved,
-            strict=options.strict,
+            strict=bool(options.strict),
             cpu=options.cpu,
             project=options.project,
             recipes=options.recipes,

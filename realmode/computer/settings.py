@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from realmode.lab.device import LabDevice
 
 SLOWEST, FASTEST = 1_000, 1_000_000_000
+MOST_CYCLES = FASTEST // 1000
 YEARS = range(1980, 2100)  # that DOS knows
 DOSBOX_CYCLES = 3000
 
@@ -30,6 +31,7 @@ class Settings(NamedTuple):
     device_inputs: tuple[tuple[str, int], ...] = ()  # such as ("thermometer.air", 20)
     cycles: int = 0  # instructions in a millisecond, at DOSBox's costs; it then replaces `speed`
     takes_projects_pace: bool = False  # a dosbox.conf may replace `cycles`
+    is_pace_given: bool = False  # so realmode.toml may not replace it
 
     @property
     def rate(self) -> int:

@@ -10,11 +10,17 @@ from typing import NamedTuple
 from asm.program import Assembly, Location
 from asm.sources import EMU8086_LIBRARY, canonical
 from realmode.analysis.sourcemap import outermost
+from realmode.computer import project_file
 from realmode.computer.program import BuildOptions, Program, read
 from realmode.errors import LoadError
 from realmode.language.outline import Extent
 from realmode.language.words import scan_line
 from realmode.messages import Message
+
+ASSEMBLERS = {
+    "masm": "MASM", "masm5": "MASM 5", "masm6": "MASM 6", "tasm": "TASM", "emu8086": "emu8086",
+    "nasm": "NASM", "fasm": "FASM",
+}  # fmt: skip
 
 _WHOLE_LINE = 1 << 16
 
@@ -37,13 +43,34 @@ class Checked(NamedTuple):
 
 def check(main: Path, options: BuildOptions) -> Checked:
     """It takes and gives plain data, so another process can do the work."""
+    messages: list[Message] = []
     try:
+        options, notes = project_file.for_build(main, options)
+        messages += map(Message.of, notes)
         program = read(main, options, to_call=True)
-        messages = [*map(Message.of, program.assembly.warnings if program.assembly else ())]
     except LoadError as error:
-        program, messages = None, [*error.messages]
+        program = None
+        messages += error.messages
+    if program and program.assembly:
+        refused = _refusals(main, options)
+        places = {each.location for each in refused}
+        messages += (Message.of(w) for w in program.assembly.warnings if w.location not in places)
+        messages += refused
     problems = (problem for each in messages for problem in _problems(each, main))
     return Checked(main, program, tuple(dict.fromkeys(problems)))
+
+
+def _refusals(main: Path, options: BuildOptions) -> list[Message]:
+    """Warns of what the named assembler would refuse. A detected one may not be the course's."""
+    if not options.dialect or options.strict is not None:
+        return []
+    try:
+        read(main, options._replace(strict=True), to_call=True)
+    except LoadError as error:
+        start = f"{ASSEMBLERS[options.dialect]} would refuse this"
+        errors = (each for each in error.messages if each.severity == "error" and each.location)
+        return [each._replace(severity="warning", text=f"{start}: {each.text}") for each in errors]
+    return []
 
 
 def _problems(said: Message, main: Path) -> Iterator[Problem]:

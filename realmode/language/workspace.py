@@ -15,7 +15,9 @@ from asm.program import Assembly, AssemblyError
 from asm.scanner import included_names, statements
 from asm.sources import EMU8086_LIBRARY, Sources, canonical
 from asm.synopsis import Synopsis
+from realmode.computer import project_file
 from realmode.computer.program import BuildOptions, recipe_of, sources_of
+from realmode.errors import LoadError
 from realmode.files import Stamp, stamp_of
 from realmode.language.outline import Outline
 
@@ -99,6 +101,13 @@ class Workspace:
         }
         return self.options._replace(unsaved=unsaved)
 
+    def options_for(self, path: Path) -> BuildOptions:
+        """`options`, with the settings of this file's project. A build reports their mistakes."""
+        try:
+            return project_file.for_build(self.main_of(path), self.options)[0]
+        except LoadError:
+            return self.options
+
     def document(self, path: Path) -> Document:
         """A file that cannot be read is empty."""
         path = self._key(path)
@@ -114,7 +123,7 @@ class Workspace:
         return self._saved[path][1]
 
     def dialect(self, path: Path) -> str:
-        return self.options.dialect or self.document(self.main_of(path)).dialect
+        return self.options_for(path).dialect or self.document(self.main_of(path)).dialect
 
     def find_include(self, name: str, including: Path, main: Path) -> Path | None:
         found = self._sources_for(main).locate(name, including, main)
