@@ -17,6 +17,7 @@ class Message(NamedTuple):
     place: Location | str = ""  # a line of source, or else words: "SUM.COM at 0700:0134"
     kind: str = ""  # "assembler", a stop's reason, or which hint it is
     details: tuple[str, ...] = ()  # further lines
+    moment: int | None = None  # in a run, how many instructions came before its own
 
     @classmethod
     def of(cls, diagnostic: Diagnostic) -> Message:

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from realmode.errors import LoadError, RealmodeError, UsageError
 from realmode.language import worker
 from realmode.language.edits import moved_lines
 from realmode.language.outline import Extent
-from realmode.language.problems import Checked, Problem, problem_of
+from realmode.language.problems import Checked, Problem, extent_of, problem_of
 from realmode.messages import Message
 from realmode.studio.builder import Builder
 from realmode.studio.editor.tabs import Tabs
@@ -28,10 +29,12 @@ if TYPE_CHECKING:
     from emu.events import Event
     from realmode.debugger.live import LiveInput
     from realmode.debugger.operands import Value
+    from realmode.debugger.reloading import Say
     from realmode.debugger.session import Debugger
     from realmode.studio.sound import Listener
 
 Motion = Callable[["Debugger"], None]
+Case = Callable[["Say"], "Debugger"]
 
 _FRAME_MS = 16
 _GLANCE_SECONDS = 0.25  # between two looks at the panes, while the program runs at full speed
@@ -55,8 +58,7 @@ class Runner(QObject):
     def __init__(self, tabs: Tabs, builder: Builder, launch: Callable[[], Launch]) -> None:
         """`launch` gives what the command line asked for, with no program."""
         super().__init__(tabs)
-        self.debugger: Debugger | None = None
-        self.remarks: dict[Problem, None] = {}  # what the run has said, at the lines that it ran
+        self.case: Case | None = None  # starts the program in place of the usual launch
         self.news = ""  # of the last command
         self.is_building = False
         self.is_running = False  # as against taking a step
@@ -68,6 +70,9 @@ class Runner(QObject):
         self._builder = builder
         self._launch = launch
         self._path = Path()  # of the main source that was built last
+        self._debugger: Debugger | None = None
+        self._is_set_aside = False  # while another program's tab is in front
+        self._remarks: dict[Problem, int | None] = {}
         self._input: LiveInput | None = None
         self._listener: Listener | None = None
         self._next: Motion | None = None  # asked for during a search
@@ -77,7 +82,18 @@ class Runner(QObject):
         self._timer.timeout.connect(self._take_turn)
         tabs.breakpoints_changed.connect(self._pass_breakpoints)
         tabs.edited.connect(self._drop_refusal)
+        tabs.currentChanged.connect(self._on_turn)
         builder.failed.connect(self._on_failed_build)
+
+    @property
+    def debugger(self) -> Debugger | None:
+        """That of the program whose tab is in front."""
+        return None if self._is_set_aside else self._debugger
+
+    @property
+    def remarks(self) -> dict[Problem, int | None]:
+        """What the run has said, at the lines that it ran, and at which moment."""
+        return {} if self._is_set_aside else self._remarks
 
     @property
     def still(self) -> Debugger | None:
@@ -100,9 +116,21 @@ class Runner(QObject):
     def _main(self) -> Path:
         """A file that the running program has in it belongs to that program."""
         path = self._tabs.page.path
-        if self.debugger and path in map(canonical, self.debugger.code.files):
+        if self._debugger and path in map(canonical, self._debugger.code.files):
             return self._path
         return self._tabs.workspace.main_of(path)
+
+    def _on_turn(self) -> None:
+        """A run waits while another program's tab is in front, so that no pane shows its values."""
+        is_foreign = bool(self._debugger and self._tabs.count()) and self._main() != self._path
+        if is_foreign == self._is_set_aside:
+            return
+        if self._debugger and is_foreign:
+            self._debugger.interrupt()
+            self._rest()
+        self._is_set_aside, self.news = is_foreign, ""
+        for signal in (self.started, self.drawn, self.remarked, self.changed):
+            signal.emit()
 
     def _is_current(self) -> bool:
         from realmode.debugger.reloading import is_edited
@@ -115,11 +143,19 @@ class Runner(QObject):
         self._tabs.share()
         with suppress(UsageError):  # a full disk is no reason not to run
             self._tabs.keep_drafts()
-        main = self._main()
+        main, case = self._main(), self.case
         self.stop()
+        self.case = case if main == self._path else None
         self.is_building = True
         self._builder.ask(worker.build, main, then=lambda built: self._on_built(built, then, news))
         self.changed.emit()
+
+    def start_case(self, main: Path, case: Case) -> None:
+        """Restart opens the same case again, until Stop or another program's run."""
+        self.stop()
+        self._tabs.open(main)
+        self._path, self.case = self._main(), case
+        self.start()
 
     def _on_built(self, checked: Checked, then: Motion | None, news: str) -> None:
         if not self.is_building:
@@ -134,23 +170,29 @@ class Runner(QObject):
             self.changed.emit()
         else:
             self._move(then or (lambda _: None), news)
+            self._on_turn()  # the user may have turned away during the build
 
     def _load(self, program: Program | None) -> None:
         from realmode.debugger.live import LiveInput
-        from realmode.debugger.reloading import debug
 
-        if program is None or program.assembly is None:
+        if program is None:
             raise LoadError("The program cannot run until its errors are mended.")
-        program.require_start()
-        quiet = program._replace(assembly=program.assembly._replace(warnings=()))  # already shown
-        launch, build = self._launch(), self._tabs.workspace.build_options()
-        then = read_later([each.named for each in launch.then], build)  # with their unsaved text
-        launch = launch._replace(program=quiet, tail=self.tail or program.tail, then=then)
-        self.debugger = debug(launch, self._remark)
-        self.debugger.real_time = True
-        self._input = LiveInput(self.debugger)
+        self._debugger = debugger = self.case(self._remark) if self.case else self._debug(program)
+        debugger.real_time = True
+        self._input = LiveInput(debugger)
         self._pass_breakpoints()
         self.started.emit()
+
+    def _debug(self, program: Program) -> Debugger:
+        from realmode.debugger.reloading import debug
+
+        program.require_start()
+        if program.assembly:  # its warnings are shown already
+            program = program._replace(assembly=program.assembly._replace(warnings=()))
+        launch, build = self._launch(), self._tabs.workspace.build_options()
+        then = read_later([each.named for each in launch.then], build)  # with their unsaved text
+        launch = launch._replace(program=program, tail=self.tail or program.tail, then=then)
+        return debug(launch, self._remark)
 
     def _on_failed_build(self) -> None:
         self.is_building = False
@@ -163,20 +205,27 @@ class Runner(QObject):
             self.changed.emit()
 
     def stop(self) -> None:
-        self._timer.stop()
-        self._fall_silent()
-        if self.debugger:
-            self.debugger.close()
-        self.debugger = self._input = self._next = None
-        self.is_building = self.is_running = False
-        self.remarks, self.news = {}, ""
+        self._rest()
+        if self._debugger:
+            self._debugger.close()
+        self._debugger = self._input = self._next = self.case = None
+        self.is_building = self._is_set_aside = False
+        self._remarks, self.news = {}, ""
         for signal in (self.started, self.remarked, self.changed):
             signal.emit()
 
     def _remark(self, message: Message) -> None:
-        if len(self.remarks) < _MOST_REMARKS:
-            self.remarks[problem_of(message, self._path)] = None
+        if len(self._remarks) < _MOST_REMARKS:
+            self._remarks[problem_of(message, self._path)] = message.moment
             self.remarked.emit()
+
+    def go_to_moment_of(self, problem: Problem) -> bool:
+        """Whether it has one. Its line is that of the text as it now stands."""
+        for said, moment in self.remarks.items():
+            if moment is not None and said._replace(extent=self.as_edited(said.extent)) == problem:
+                self.move(methodcaller("go_to", moment))
+                return True
+        return False
 
     # Between the lines that were built and the lines as they now stand
 
@@ -190,6 +239,23 @@ class Runner(QObject):
             if path == extent.path and 0 < extent.line <= len(lines):
                 return extent._replace(line=lines[extent.line - 1] + 1)
         return extent
+
+    def as_built(self, path: Path, line: int) -> tuple[str, int] | None:
+        for file, own_path, lines in self._versions():
+            if own_path == path:
+                return file, bisect_left(lines, line - 1) + 1
+        return None
+
+    def next_line(self) -> Extent | None:
+        """The line to mark. At full speed there is one only while the program waits for a key."""
+        debugger = self.still
+        if debugger is None:
+            return None
+        is_at_full_speed = self.is_running and not self.lines_per_second
+        if is_at_full_speed and not (debugger.wants_key and debugger.is_waiting):
+            return None
+        location = debugger.location()
+        return self.as_edited(extent_of(location)) if location else None
 
     def _pass_breakpoints(self) -> None:
         wanted = []
@@ -313,15 +379,17 @@ class Runner(QObject):
         ending = debugger.timeline.ending
         if ending and (said := debugger.computer.reporter.ending(ending)).severity != "note":
             self._remark(said)
-        self._timer.stop()
-        self._fall_silent()
-        self.is_running = False
+        self._rest()
         for signal in (self.drawn, self.arrived, self.changed):
             signal.emit()
-        self._has_keyboard = False
         if motion := self._next:
             self._next = None
             QTimer.singleShot(0, self, lambda: self.move(motion) if self.debugger else None)
+
+    def _rest(self) -> None:
+        self._timer.stop()
+        self._fall_silent()
+        self.is_running = self._has_keyboard = False
 
     def _listen(self, debugger: Debugger) -> None:
         if self.is_muted or debugger.searching:
