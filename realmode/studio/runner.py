@@ -62,6 +62,7 @@ class Runner(QObject):
         self.news = ""  # of the last command
         self.is_building = False
         self.is_running = False  # as against taking a step
+        self.by_instruction = False  # how far a step goes
         self.lines_per_second = 0
         self.check = False
         self.is_muted = False
@@ -292,6 +293,12 @@ class Runner(QObject):
             self.is_running = True
 
         self.go_forward(run, at_the_start=run)
+
+    def step(self, over: bool = False) -> None:
+        self.go_forward(lambda it: it.step(over, by_line=not self.by_instruction))
+
+    def step_back(self, over: bool = False) -> None:
+        self.move(lambda it: it.step_back(over, by_line=not self.by_instruction))
 
     def go_forward(self, motion: Motion, at_the_start: Motion | None = None) -> None:
         """If the text has changed, or the program has ended, it starts again instead."""

@@ -13,28 +13,25 @@ from realmode.studio.runner import Motion
 
 
 def menu(studio: Parts) -> Menu:
-    """The keys are Turbo Debugger's, as in the terminal."""
+    """The keys are Turbo Debugger's, as in the terminal, and then VS Code's."""
     runner, speed = studio.runner, studio.bars.speed
 
     def forward(motion: Motion) -> Callable[[], None]:
         return partial(runner.go_forward, motion)
 
-    def back(motion: Motion) -> Callable[[], None]:
-        return partial(runner.move, motion)
-
     return [
         Command("&Run or pause", runner.run_or_pause, "F9 F5", "run", "Run"),
-        Command("Res&tart", runner.start, "Ctrl+F9 Ctrl+F2", "restart", "Restart"),
+        Command("Res&tart", runner.start, "Ctrl+F9 Ctrl+F2 Ctrl+Shift+F5", "restart", "Restart"),
         Command("&Stop", runner.stop, "Ctrl+Shift+F9 Shift+F5", "stop"),
         None,
-        Command("Step &back", back(lambda it: it.step_back()), "Shift+F7", "back", "Back"),
-        Command("Step &into", forward(lambda it: it.step()), "F7", "into", "Step"),
-        Command("Step &over", forward(lambda it: it.step(over=True)), "F8", "over", "Over"),
-        Command("Step o&ut", forward(lambda it: it.step_out()), "Ctrl+F8", "out", "Out"),
+        Command("Step &back", runner.step_back, "Shift+F7", "back", "Back"),
+        Command("Step &into", runner.step, "F7 F11", "into", "Step"),
+        Command("Step &over", partial(runner.step, over=True), "F8 F10", "over", "Over"),
+        Command("Step o&ut", forward(lambda it: it.step_out()), "Ctrl+F8 Shift+F11", "out", "Out"),
         Command("Step one i&nstruction", forward(lambda it: it.step(by_line=False)), "Ctrl+F7"),
-        Command("Step back over a ca&ll", back(lambda it: it.step_back(over=True)), "Shift+F8"),
+        Command("Step back over a ca&ll", partial(runner.step_back, over=True), "Shift+F8"),
         Command("Run to the &cursor", runner.run_to_cursor, "F4"),
-        Command("Run bac&kwards", back(lambda it: it.run_back()), "Shift+F9"),
+        Command("Run bac&kwards", partial(runner.move, lambda it: it.run_back()), "Shift+F9"),
         None,
         Command("Slow&er", lambda: speed.setValue(speed.value() - 1), "Ctrl+["),
         Command("&Faster", lambda: speed.setValue(speed.value() + 1), "Ctrl+]"),
