@@ -55,7 +55,7 @@ STORES_IN_PARTS = _Pattern(
 # Those that read a word in memory and write it back, up to their ModRM byte.
 CHANGES_A_WORD = _Pattern(
     rb"([\x01\x09\x11\x19\x21\x29\x31\x81\x83\x87\xC1\xD1\xD3]"
-    rb"|\x0F[\xA4\xA5\xAC\xAD\xB1\xBA\xC1])%s|\xF7%s|\xFF%s"
+    rb"|\x0F[\xA4\xA5\xAB-\xAD\xB1\xB3\xBA\xBB\xC1])%s|\xF7%s|\xFF%s"
     % (_in_memory(*range(8)), _in_memory(2, 3), _in_memory(0, 1))
 )
 WRMSR = _Pattern(_ANY_PREFIXES + rb"\x0F\x30")

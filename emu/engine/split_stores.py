@@ -18,6 +18,7 @@ _REGISTERS: _Names = "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"
 _BASES = ("bx", "si"), ("bx", "di"), ("bp", "si"), ("bp", "di"), ("si",), ("di",), ("bp",), ("bx",)
 _SEGMENTS = {0x26: "es", 0x2E: "cs", 0x36: "ss", 0x3E: "ds", 0x64: "fs", 0x65: "gs"}
 _WIDE_ADDRESS = 0x67
+_BIT_BY_REGISTER = b"\x0f\xab", b"\x0f\xb3", b"\x0f\xbb"  # BTS, BTR, BTC reach past their operand
 
 
 def changed_word(core: Core, code: bytes) -> range:
@@ -25,8 +26,11 @@ def changed_word(core: Core, code: bytes) -> range:
     prefixes, rest = opcodes.split_prefixes(code)
     if not (form := opcodes.CHANGES_A_WORD.match(rest)):
         return range(0)
-    address, _ = _operand(core.load_registers(), prefixes, rest[form.end() - 1 :])
-    size = 4 if opcodes.WIDE_OPERAND in prefixes else 2
+    regs, size = core.load_registers(), 4 if opcodes.WIDE_OPERAND in prefixes else 2
+    address, _ = _operand(regs, prefixes, rest[form.end() - 1 :])
+    if rest.startswith(_BIT_BY_REGISTER):
+        bit = getattr(regs, _REGISTERS[rest[2] >> 3 & 7]).to_bytes(4, "little")[:size]
+        address += int.from_bytes(bit, "little", signed=True) // (8 * size) * size
     return range(address, address + size if address % size else address)
 
 

@@ -76,7 +76,8 @@ class Watchers:
         Any hook slows every plain instruction, so a watch gets its hook only once it is reached.
         """
         self._watchers.setdefault(address, []).append(watcher)
-        self._core.forget_code(address, address + 1)
+        if address not in self._armed:  # or the block in hand would run on, blind to stores into it
+            self._core.forget_code(address, address + 1)
 
         def undo() -> None:
             self._watchers[address].remove(watcher)

@@ -17,6 +17,9 @@ def test_this_build_is_listed_as_tested():
     assert trust.fingerprint() in trust.TESTED_BUILDS
 
 
-@pytest.mark.parametrize("seed", [*range(26), 216737, 525640, 576123, 578126])  # and four rare ones
+RARE_KINDS = 216737, 525640, 555483, 559571, 576123, 578126, 800671
+
+
+@pytest.mark.parametrize("seed", [*range(24), *RARE_KINDS])
 def test_random_programs(seed):
     assert difference(seed) is None
