@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asm.project import is_aside, modules_defining, words_in
+from asm.scripts import readmes_in
 from asm.sources import Sources, long_name
 from asm.synopsis import Synopsis
 
@@ -80,7 +81,7 @@ class _Signs:
 
     def in_readme(self, programs: list[Path]) -> list[Path]:
         """What it says to build or run; or else what it names at all."""
-        readmes = self._sources.files_in(self._folder, ("",), r"(?i)read_?me([._-][\w.-]+)?")
+        readmes = readmes_in(self._folder, self._sources)
         text = "\n".join(line for each in readmes for line in self._sources.peek(each)).lower()
         tools = r"\b(?:[mnt]asm|ml|t?link)(?:\.exe)?(?: +(?:-f +\w+|[/-]\w+))* +(?:\S*[/\\])?"
         run = re.findall(rf"{tools}([\w-]+)", text)

@@ -8,7 +8,10 @@ from __future__ import annotations
 
 import struct
 
+from bios.system import RESET_OFFSET
 from emu import rom
+from emu.editions import Feature
+from emu.interrupts import INT_SIZE
 from emu.listeners import Listeners
 from emu.machine import Machine
 from emu.memory import linear
@@ -27,9 +30,10 @@ _FORMATS = (
 _USUAL_FORMAT = 6
 LARGEST_IMAGE = 80 * 2 * 36 * SECTOR
 
-_HARD_DISK, _HARD_GEOMETRY = 0x80, (6, 16, 63)  # as QEMU gives a small image
+HARD_DISK, _HARD_GEOMETRY = 0x80, (6, 16, 63)  # as QEMU gives a small image
 _PACKET = struct.Struct("<2xHHHQ")  # of an extended call: count, offset, segment and first sector
 
+_BIOS_VECTORS = 0x20
 _LAST_STATUS = 0x441
 _PARAMETERS_OFFSET = 0x1F00
 _OK, _BAD_COMMAND, _NO_SUCH_SECTOR, _NOT_READY = 0x00, 0x01, 0x04, 0x80
@@ -46,6 +50,9 @@ class Floppy(Device):
         self.image = image
         self.written: dict[int, bytes] = {}  # by sector number
         self.is_hard_too = False
+        self.has_extensions = bool(image) and machine.has(Feature.AUTHORS_BIOS)
+        self.on_boot: Listeners[[]] = Listeners()
+        self.on_reset: Listeners[[]] = Listeners()
         self.on_read: Listeners[[int, int]] = Listeners()  # a sector's number, and where it now is
         sizes = [cylinders * heads * sectors * SECTOR for cylinders, heads, sectors, _ in _FORMATS]
         padded = _USUAL_FORMAT + (len(image) > sizes[_USUAL_FORMAT])
@@ -57,6 +64,7 @@ class Floppy(Device):
             parameters = bytes((0xDF, 2, 0x25, 2, self.sectors, 0x1B, 0xFF, 0x54, 0xF6, 0x0F, 8))
             machine.interrupts.install_code(0x1E, _PARAMETERS_OFFSET, parameters)
             machine.attach("floppy", self)
+        self._first_vectors = machine.memory.read(0, _BIOS_VECTORS * 4)
 
     def save(self) -> State:
         return {"image": self.image, "written": dict(self.written), "hard": self.is_hard_too}
@@ -82,6 +90,13 @@ class Floppy(Device):
         regs.esp, regs.eflags = BOOT_ADDRESS, INTERRUPT | ALWAYS_SET
         regs.jump(0, BOOT_ADDRESS)
         self.machine.interrupts.halted = False
+        self.on_boot.tell()
+
+    def undo_the_last_boot(self) -> None:
+        """What a reset does, and INT 19h alone does not."""
+        self.machine.memory.write(0, self._first_vectors)
+        self.machine.reset_devices()
+        self.on_reset.tell()
 
     @property
     def is_addressed(self) -> bool:
@@ -89,7 +104,7 @@ class Floppy(Device):
 
     @property
     def is_hard(self) -> bool:
-        return self.is_hard_too and self.regs.dl == _HARD_DISK
+        return self.is_hard_too and self.regs.dl == HARD_DISK
 
     @property
     def geometry(self) -> tuple[int, int, int]:
@@ -103,7 +118,7 @@ class Floppy(Device):
     def take_request(self) -> list[tuple[int, int]]:
         """Answer a transfer. Returns the number and the address of each sector to be moved."""
         regs, memory, is_extended = self.regs, self.machine.memory, self.regs.ah > 0x40
-        if self.image and regs.dl == _HARD_DISK and not self.is_hard_too:
+        if self.image and regs.dl == HARD_DISK and not self.is_hard_too:
             self.is_hard_too = True
             self.machine.report("there is no hard disk, so the floppy stands in for drive 80h")
         cylinders, heads, sectors = self.geometry
@@ -200,14 +215,23 @@ def get_disk_type(floppy: Floppy) -> None:
 
 @INT13.function(0x41)
 def check_for_extensions(floppy: Floppy) -> None:
-    """A floppy drive has none. They work all the same, for a program that does not ask."""
-    floppy.answer(_BAD_COMMAND)
+    """A real floppy drive has none. But a program that asks may never have been on one."""
+    regs = floppy.regs
+    if floppy.has_extensions and regs.dl in (0, HARD_DISK):
+        floppy.answer(_OK)
+        regs.ah, regs.bx, regs.cx = 0x30, 0xAA55, 1  # version 3.0, with packets
+    else:
+        floppy.answer(_BAD_COMMAND)
 
 
 @INT19.function()
 def restart(floppy: Floppy) -> None:
     """Without an image there is nothing to start from, and the run ends."""
-    if floppy.image:
-        floppy.boot()
-    else:
-        floppy.machine.stop(Stop("exit"))
+    machine, regs = floppy.machine, floppy.regs
+    if not floppy.image:
+        machine.stop(Stop("exit"))
+        return
+    is_reset = linear(regs.cs, regs.ip - INT_SIZE) == linear(rom.SEGMENT, RESET_OFFSET)
+    if is_reset and machine.has(Feature.CONTROLLER_COMMANDS):
+        floppy.undo_the_last_boot()
+    floppy.boot()

@@ -10,13 +10,14 @@ from emu.clock import Turn
 from emu.editions import Feature
 from emu.listeners import Listeners
 from emu.machine import Machine
-from emu.memory import linear
+from emu.memory import MEGABYTE, linear
 from emu.registers import CARRY
 from emu.services import Services
 from emu.state import Device
 from emu.stops import Stop
 
 # Where the routines lie in ROM.
+RESET_OFFSET = 0xFFF0
 _RETURN_OFFSET, _END_IRQ_OFFSET, _END_SLAVE_IRQ_OFFSET = 0x1080, 0x1090, 0x10A0
 _SLEEP_OFFSET, _AWAKE_OFFSET = 0x10C0, 0x10C2  # before and after an STI and a HLT
 _IGNORED_VECTORS = (0x01, 0x02, 0x04, 0x1B, 0x1C, 0x4A)
@@ -30,6 +31,7 @@ _CONFIGURATION_OFFSET = 0xE6F5
 # INT 15h/4Fh for each key, and INT 16h/09h.
 _CONFIGURATION = bytes((8, 0, _MODEL_AT, 0, 1, 0x70, 0x40, 0, 0, 0))
 _BUSY, _UNSUPPORTED_FUNCTION = 0x80, 0x86
+_FAST_RESET, _FAST_A20 = 0x01, 0x02  # at port 92h
 
 
 class System(Device):
@@ -40,7 +42,7 @@ class System(Device):
         interrupts = machine.interrupts
         machine.memory.set16(EQUIPMENT, _EQUIPMENT)
         machine.memory.set16(MEMORY_KILOBYTES, 640)
-        machine.rom.place(0xFFF0, b"\xcd\x19\xeb\xfe\x0001/01/92\0", bytes((_MODEL_AT,)))
+        machine.rom.place(RESET_OFFSET, b"\xcd\x19\xeb\xfe\x0001/01/92\0", bytes((_MODEL_AT,)))
         for vector in _IGNORED_VECTORS:
             interrupts.install_code(vector, _RETURN_OFFSET, rom.IRET)
         for vector in (0x0A, 0x0B, 0x0E, 0x0F):
@@ -58,6 +60,34 @@ class System(Device):
         if machine.has(Feature.SYSTEM_SERVICES):
             machine.rom.place(_CONFIGURATION_OFFSET, _CONFIGURATION)
             machine.clock.add_alarm("event", self._end_event_wait, interrupts=True)
+        if machine.has(Feature.CONTROLLER_COMMANDS):
+            machine.keyboard.board = self
+            machine.ports.add(0x92, "system control", self._read_control, self._write_control)
+            machine.clock.add_alarm("reset", self._jump_to_reset)
+
+    @property
+    def a20(self) -> bool:
+        return self.machine.memory.top > MEGABYTE
+
+    def switch_a20(self, on: bool) -> None:
+        """The line is wired when the PC is made."""
+        if on != self.a20:
+            self.machine.report(f"switching A20 {'on' if on else 'off'} is not supported")
+
+    def reset_processor(self) -> None:
+        self.machine.clock.set_alarm("reset", self.machine.clock.now)
+
+    def _jump_to_reset(self) -> None:
+        self.regs.jump(rom.SEGMENT, RESET_OFFSET)
+        self.machine.interrupts.halted = False
+
+    def _read_control(self) -> int:
+        return _FAST_A20 if self.a20 else 0
+
+    def _write_control(self, value: int) -> None:
+        self.switch_a20(bool(value & _FAST_A20))
+        if value & _FAST_RESET:
+            self.reset_processor()
 
     def reset(self) -> None:
         self.machine.clock.cancel_alarm("wait")
@@ -156,6 +186,11 @@ def get_memory_size(system: System) -> None:
     system.regs.ax = system.machine.memory.get16(MEMORY_KILOBYTES)
 
 
+def succeed(system: System) -> None:
+    system.regs.ah = 0
+    system.regs.set_flag(CARRY, False)
+
+
 def _refuse(system: System) -> None:
     system.regs.ah = _UNSUPPORTED_FUNCTION
     system.regs.set_flag(CARRY, True)
@@ -182,6 +217,16 @@ INT15: Services[System] = Services(
 INT15.probes(0x1022, 0x2402, 0x2403, 0x41, 0x5300, 0x8A, 0xC7, 0xE8, 0xC1, 0xD8)
 
 
+@INT15.function(0x24, al=0x00)
+@INT15.function(0x24, al=0x01)
+def switch_a20(system: System) -> None:
+    system.switch_a20(bool(system.regs.al))
+    if system.a20 == bool(system.regs.al):
+        succeed(system)
+    else:
+        _refuse(system)
+
+
 @INT15.function(0x4F)
 def let_a_key_through(system: System) -> None:
     system.regs.set_flag(CARRY, True)
@@ -189,8 +234,7 @@ def let_a_key_through(system: System) -> None:
 
 @INT15.function(0x80, 0x81, 0x82, 0x85, 0x90, 0x91)
 def ignore_a_hook_for_multitasking(system: System) -> None:
-    system.regs.ah = 0
-    system.regs.set_flag(CARRY, False)
+    succeed(system)
 
 
 @INT15.function(0x83)

@@ -30,7 +30,7 @@ def in_folder(folder: Path, sources: Sources) -> Findings | None:
     """What the scripts in and below a folder build. None if it has no script."""
     found: list[Path] = []
     for level in sources.levels(folder):
-        found += [script for each in level for script in _scripts_in(each, sources)]
+        found += [script for each in level for script in scripts_in(each, sources)]
         if len(found) >= MAX_SCRIPTS:
             break
     if not found:
@@ -47,7 +47,7 @@ def recipes_for(path: Path, sources: Sources) -> list[Recipe]:
     for findings in near(path, sources):
         if recipes := findings.recipes_of(path):
             return recipes
-    if scripts := _scripts_in(path.parent, sources):  # They may take any source, as `tasm %1` does.
+    if scripts := scripts_in(path.parent, sources):  # They may take any source, as `tasm %1` does.
         from asm.scripts.recipes import read
 
         root = sources.project_of(path) or path.parent
@@ -68,27 +68,31 @@ def _groups_near(path: Path, sources: Sources) -> Iterator[tuple[Path, list[Path
     if project := sources.project_of(path):
         above = [each for each in reversed(path.parents) if each.is_relative_to(project)]
         folders = dict.fromkeys(above + [project / name for name in _FOLDERS_OF_SCRIPTS])
-        yield project, [each for folder in folders for each in _scripts_in(folder, sources)]
+        yield project, [each for folder in folders for each in scripts_in(folder, sources)]
         return
     folder = path.parent
-    yield folder, _scripts_in(folder, sources)
+    yield folder, scripts_in(folder, sources)
     for _ in range(_LEVELS_UP):
         way_down = re.escape(os.path.basename(os.path.abspath(folder)))
         folder = folder / ".." if folder.name in ("", "..") else folder.parent
-        scripts = _scripts_in(folder, sources)
+        scripts = scripts_in(folder, sources)
         # Scripts that never spell the way down to the source belong to some other project.
         text = "\n".join(line for each in scripts for line in sources.peek(each))
         if text and re.search(rf"(?i)(?<![\w.-]){way_down}(?![\w.-])", text):
             yield folder, scripts
 
 
-def _scripts_in(folder: Path, sources: Sources) -> list[Path]:
+def scripts_in(folder: Path, sources: Sources) -> list[Path]:
     """Makefiles come first, and then those whose names say that they build."""
     found = sources.files_in(folder, ("",), _NAME)[:MAX_SCRIPTS]
     found.sort(key=lambda each: ("makefile" not in each.name.lower(), not _builds(each), each.stem))
     found += sources.files_in(folder / ".vscode", ("tasks.json",))
     inside = (each for each in found if not any(map(os.path.islink, (each, each.parent))))
     return [each for each in inside if re.search(_RELEVANT, "\n".join(sources.peek(each)))]
+
+
+def readmes_in(folder: Path, sources: Sources) -> list[Path]:
+    return sources.files_in(folder, ("",), r"(?i)read_?me([._-][\w.-]+)?")
 
 
 def _builds(script: Path) -> bool:

@@ -68,7 +68,7 @@ class Run(NamedTuple):
     tail: str
     folder: Path | None
     place: Place
-    is_in_qemu: bool
+    qemu: str  # the command, if it is one of QEMU
 
 
 class LimitPassed(Exception):

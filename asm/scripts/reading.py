@@ -202,6 +202,6 @@ class Reading:
     def note_run(self, name: str, arguments: list[str], command: Command) -> None:
         folder = self.files.shipped(command.folder) if is_in_project(command.folder) else None
         tail = " ".join(each for each in arguments if UNKNOWN not in each)
-        is_in_qemu = command.words[0] in ("qemu", "kvm")
-        self.runs.append(Run(stem(name).lower(), tail, folder, command.place, is_in_qemu))
+        qemu = " ".join(command.words) if command.words[0] in ("qemu", "kvm") else ""
+        self.runs.append(Run(stem(name).lower(), tail, folder, command.place, qemu))
         self.keep_results()

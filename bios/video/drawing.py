@@ -78,7 +78,9 @@ def read_character(screen: BiosScreen) -> None:
 def _put_characters(screen: BiosScreen, colour: int | None) -> None:
     regs = screen.regs
     page = regs.bh & 7
-    screen.surface.put_characters(page, *screen.cursor_on(page), regs.al, colour, regs.cx)
+    column, row = screen.cursor_on(page)
+    if screen.shows_column(column):
+        screen.surface.put_characters(page, column, row, regs.al, colour, regs.cx)
     _charge(screen, 1 + min(regs.cx // screen.columns, screen.rows))
     screen.charge_planar_text(regs.cx)
 

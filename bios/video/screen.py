@@ -37,6 +37,7 @@ class BiosScreen(Device):
         self.on_mode_set: Listeners[[]] = Listeners()
         self.was_used = False  # something was shown, which may be gone now
         self.line_feed_returns = True  # for DOS, as under DOSBox; not under emu8086
+        self.as_in_qemu = False  # see bios/qemu.py
         self.mode = 3
         self.surface: Surface = Text(self.memory, MODES[3])
         for height, offset in fields.ROM_FONTS.items():
@@ -182,6 +183,9 @@ class BiosScreen(Device):
         self.vga.set_pair(vga.START, start // 2 if self.is_text else start)
         self.move_cursor(page, *self.cursor_on(page))
 
+    def shows_column(self, column: int) -> bool:
+        return not self.as_in_qemu or self.is_text or column < self.columns
+
     def cursor_on(self, page: int) -> tuple[int, int]:
         field = CURSORS + page * 2
         return self.ram[field], self.ram[field + 1]
@@ -207,7 +211,7 @@ class BiosScreen(Device):
 
     def scroll(self, area: Area, up: int, colour: int) -> None:
         """Scroll the part of an area that is on the screen. 0 rows, or too many, blank it."""
-        if self.surface.mode.extended:
+        if self.surface.mode.extended and not self.as_in_qemu:
             self.machine.report("as in DOSBox, the BIOS scrolls and blanks nothing in a VESA mode")
         else:
             self._scroll(area, up, colour)
@@ -220,9 +224,12 @@ class BiosScreen(Device):
             up = up if 0 < abs(up) < bottom - top else bottom - top
             self.surface.scroll(Area(page, left, top, right, bottom), up, colour)
 
+    def _scroll_page(self, page: int, up: int) -> None:
+        everything = Area(page, 0, 0, self.columns, self.rows)
+        self._scroll(everything, up, GREY_ON_BLACK if self.is_text else 0)
+
     def clear(self) -> None:
-        everything = Area(self.page, 0, 0, self.columns, self.rows)
-        self._scroll(everything, 0, GREY_ON_BLACK if self.is_text else 0)
+        self._scroll_page(self.page, 0)
         self.move_cursor(self.page, 0, 0)
 
     def save(self) -> State:

@@ -113,10 +113,11 @@ class Teletype(BiosScreen):
         ram = self.ram
         column, row = ram[CURSORS + page * 2], ram[CURSORS + page * 2 + 1]
         self.was_used = True
-        if code not in _CONTROLS:
-            if recolour:
+        if code not in _CONTROLS or (code == _TAB and self.as_in_qemu):
+            is_shown = self.shows_column(column)
+            if is_shown and recolour:
                 self.surface.put_characters(page, column, row, code, colour, 1)
-            else:
+            elif is_shown:
                 self.surface.type_character(page, column, row, code, colour)
             column += 1
             if column == ram[COLUMNS] or (column > ram[COLUMNS] and not self.surface.overhangs):
@@ -133,6 +134,9 @@ class Teletype(BiosScreen):
             return
         else:
             self._bell.ring()
-        if row == ram[LAST_ROW] + 1:
+        if self.as_in_qemu and row > ram[LAST_ROW]:
+            row -= 1
+            self._scroll_page(page, 1)
+        elif row == ram[LAST_ROW] + 1:
             row = self.surface.feed(page, column, row - 1)
         self.move_cursor(page, column, row)

@@ -8,7 +8,13 @@ keyboard. The BIOS's handler, in bios/keyboard.py, makes a character of it.
          write  a command for the keyboard, which answers FAh
     64h  read   the status. Bit 0 says that port 60h has an unread byte, and bit 1 that the
                 controller is not ready for a write, which never happens here.
-         write  a command for the controller
+         write  a command for the controller. Its argument or its answer goes through port 60h.
+
+    20h, 60h  read and write its settings      D0h, D1h  read and write its output lines
+    AAh, ABh  test it, and the keyboard        DDh, DFh  switch A20 off, and on
+    FEh       reset the processor
+
+IBM found two output lines spare on this chip. Bit 0 resets the processor, and bit 1 gates A20.
 
 For example, this waits for Esc without the BIOS. An INT 09h handler reads port 60h the same way.
 
@@ -21,13 +27,14 @@ For example, this waits for Esc without the BIOS. An INT 09h handler reads port 
             jne  again
             sti
 
-Left out: what the keyboard's commands do (lights, repeat rate, other sets of scan codes), and the
-controller's commands, such as those for A20 and reset, which are reported.
+Left out: what the keyboard's commands do (lights, repeat rate, other sets of scan codes), and what
+the settings do. The other commands, such as those for a mouse, are reported.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Protocol
 
 from emu.chips.pic import Pic
 from emu.clock import Clock, Turn
@@ -41,16 +48,35 @@ _BYTE_SECONDS = 0.001  # a byte's time on the wire, in which a chained handler c
 _IRQ = 1
 _OUTPUT_FULL, _SELF_TEST_PASSED, _UNLOCKED = 0x01, 0x04, 0x10  # in the status
 _HARMLESS_COMMANDS = (0xA7, 0xA8, 0xAD, 0xAE)  # switch the mouse or the keyboard off and on
+_READ_SETTINGS, _WRITE_SETTINGS, _READ_LINES, _WRITE_LINES = 0x20, 0x60, 0xD0, 0xD1
+_A20_OFF, _A20_ON, _RESET, _PULSE_NOTHING = 0xDD, 0xDF, 0xFE, 0xFF
+_TEST_RESULTS = {0xAA: 0x55, 0xAB: 0x00}
+_NO_RESET, _A20, _OTHER_LINES = 0x01, 0x02, 0xCC  # in the output lines
+_TRANSLATES, _USUAL_SETTINGS = 0x40, 0x61
+
+
+class Board(Protocol):
+    """What the output lines lead to."""
+
+    @property
+    def a20(self) -> bool: ...
+
+    def switch_a20(self, on: bool) -> None: ...
+
+    def reset_processor(self) -> None: ...
 
 
 class KeyboardController(Device):
-    STATE = ("queue", "data", "character", "full")
+    STATE = ("queue", "data", "character", "full", "command", "settings")
 
     def __init__(self, clock: Clock, ports: Ports, pic: Pic, report: Callable[[str], None]) -> None:
         self.queue: list[list[int]] = []  # bytes on their way, each with its character
         self.data = 0
         self.character = 0  # the host layout's character for `data`, or 0
         self.full = False
+        self.command = 0  # that awaits its argument
+        self.settings = _USUAL_SETTINGS
+        self.board: Board | None = None  # an early edition has none, nor the commands
         self.on_poll: Listeners[[]] = Listeners()
         self._clock = clock
         self._pic = pic
@@ -59,6 +85,9 @@ class KeyboardController(Device):
         ports.add(0x64, "keyboard status", self._poll_status, self._write_command)
         pic.connect(_IRQ, needs_user=True)
         clock.add_alarm("keyboard", self._deliver, Turn.KEYBOARD, interrupts=True)
+
+    def reset(self) -> None:
+        self.command, self.settings = 0, _USUAL_SETTINGS
 
     def key(self, event: KeyEvent) -> None:
         if event.scan_code >> 8 == EXTENDED:
@@ -102,9 +131,36 @@ class KeyboardController(Device):
         self._polled()
         return _SELF_TEST_PASSED | _UNLOCKED | (_OUTPUT_FULL if self.full else 0)
 
-    def _write_data(self, _value: int) -> None:
-        self._send(ACKNOWLEDGE)  # lights and repeat rate belong to the host's keyboard
+    def _write_data(self, value: int) -> None:
+        command, self.command = self.command, 0
+        if command == _WRITE_SETTINGS:
+            self.settings = value
+            if not value & _TRANSLATES:
+                self._report("untranslated scan codes are not supported")
+        elif command == _WRITE_LINES and self.board:
+            self.board.switch_a20(bool(value & _A20))
+            if not value & _NO_RESET:
+                self.board.reset_processor()
+        else:
+            self._send(ACKNOWLEDGE)  # lights and repeat rate belong to the host's keyboard
 
     def _write_command(self, value: int) -> None:
-        if value not in _HARMLESS_COMMANDS:
+        self.command = 0
+        if not (value in _HARMLESS_COMMANDS or (self.board and self._obey(value, self.board))):
             self._report(f"keyboard controller command {value:02X}h is not supported")
+
+    def _obey(self, command: int, board: Board) -> bool:
+        """Returns whether it knows the command."""
+        lines = _OTHER_LINES | _NO_RESET | (_A20 if board.a20 else 0)
+        answers = {_READ_SETTINGS: self.settings, _READ_LINES: lines, **_TEST_RESULTS}
+        if command in answers:
+            self.data, self.character, self.full = answers[command], 0, True
+        elif command in (_WRITE_SETTINGS, _WRITE_LINES):
+            self.command = command
+        elif command in (_A20_OFF, _A20_ON):
+            board.switch_a20(command == _A20_ON)
+        elif command == _RESET:
+            board.reset_processor()
+        else:
+            return command == _PULSE_NOTHING
+        return True

@@ -33,4 +33,4 @@ def pace_of(program: Program) -> Pace | None:
                 cycles = _FOR_MAX if match[1] else int(match[2])
                 if 0 < cycles * 1000 <= FASTEST:
                     return Pace(cycles, file)
-    return Pace(_FOR_QEMU, program.qemu_script) if program.qemu_script else None
+    return Pace(_FOR_QEMU, program.qemu.file) if program.qemu else None

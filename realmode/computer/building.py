@@ -50,6 +50,13 @@ class Source(NamedTuple):
     flat: bool = False  # only its bytes, from its own ORG on
 
 
+class Qemu(NamedTuple):
+    """How its author booted a disk there."""
+
+    file: Path  # that says so
+    as_hard_disk: bool
+
+
 class Program(NamedTuple):
     path: Path
     image: bytes
@@ -61,7 +68,7 @@ class Program(NamedTuple):
     copied: tuple[Path, ...] = ()  # the other files on it
     home: Path | None = None  # where its folder's script starts it, if not beside its source
     tail: str = ""  # the arguments that the script gives it
-    qemu_script: Path | None = None  # that boots it there
+    qemu: Qemu | None = None
     notes: tuple[Diagnostic, ...] = ()  # where no assembly holds them
 
     @property

@@ -11,6 +11,7 @@ from bios.video.card import VgaCard
 from dos import services
 from dos.dos import Dos
 from emu.clock import NEVER
+from emu.editions import Feature
 from emu.listeners import Listeners, Undo
 from emu.machine import Machine
 from emu.stops import Stop
@@ -30,7 +31,7 @@ from realmode.errors import UsageError
 class Computer:
     """Its programs are started by `batch`, one after another, or else by `prompt`."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, boots: bool = False) -> None:
         drive = settings.drive or Path()
         if not drive.is_dir():
             raise UsageError(f"drive C: must be a folder, and {drive} is not")
@@ -39,7 +40,8 @@ class Computer:
         if settings.date.year not in YEARS:
             raise UsageError(f"DOS only knows dates from {YEARS[0]} to {YEARS[-1]}")
         self.settings = settings
-        self.machine = machine = Machine(settings.rate, settings.date, edition=settings.edition)
+        a20 = boots and settings.edition >= Feature.CONTROLLER_COMMANDS.since
+        self.machine = machine = Machine(settings.rate, settings.date, a20, settings.edition)
         machine.clock.choose_costs(as_in_dosbox=bool(settings.cycles))
         self.bios = Bios(machine, VgaCard(machine))
         self.dos = Dos(machine, self.bios, drive, read_only=settings.read_only)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from asm.program import Span
 from bios.bios import Bios
 from emu import rom
+from emu.editions import Feature
 from emu.listeners import Undo
 from emu.machine import Machine
 from emu.memory import linear
@@ -21,6 +23,7 @@ _AT_A_LAST_RETURN = (
     "ended at RET, as in emu8086. Real DOS gives an EXE nothing to return to, and would "
     "crash here: end with MOV AX, 4C00h and INT 21h"
 )
+_EXIT_TO_DOS = re.compile(rb"(?s)(?:\xb0.)?(?:\xb4|\xb8.)\x4c(?:\xb0.)?\xcd\x21|\xcd\x20")
 
 
 def _defines_a_library_routine(span: Span) -> bool:
@@ -40,13 +43,21 @@ class Endings:
         self._last_return: int | None = None
         self._image_end = 0
         self._resident = range(0)
+        self._is_project = False
         self.at_int_3 = True  # under a debugger it is a breakpoint
         machine.on_halt.add(self._on_halt)
         bios.system.on_breakpoint.add(self._on_breakpoint)
 
-    def follow(self, source: SourceMap, cs: int, ip: int, resident: range = range(0)) -> None:
+    def follow(
+        self,
+        source: SourceMap,
+        cs: int,
+        ip: int,
+        resident: range = range(0),
+        is_project: bool = False,
+    ) -> None:
         """Watch for the endings of a program that starts at `cs:ip`, above the `resident` ones."""
-        self._resident = resident
+        self._resident, self._is_project = resident, is_project
         while self._undo:
             self._undo.pop()()
         self._source, self._image_end = source, linear(cs, ip) + len(source.image)
@@ -88,8 +99,26 @@ class Endings:
     def _on_breakpoint(self) -> None:
         regs = self._machine.regs
         span = self._source.span_at(linear(regs.cs, regs.ip - 1))
-        if span and span.is_code and self.at_int_3:
+        if not (span and span.is_code and self.at_int_3):
+            return
+        if self._is_stray(linear(regs.cs, regs.ip)):
+            self._machine.report("INT 3 does nothing, as there is no debugger")
+        else:
             self._end("ended at INT 3")
+
+    def _is_stray(self, following: int) -> bool:
+        """Whether an INT 3 was left in the middle of a program, and is not meant as its end.
+
+        Tests of a single source rely on its ending there, so those have to ask for DOSBox's ways.
+        """
+        machine, assembly = self._machine, self._source.assembly
+        is_project = self._is_project and machine.has(Feature.STRAY_INT_3)
+        if not (assembly and (is_project or machine.clock.as_in_dosbox)):
+            return False
+        span = self._source.span_at(following)
+        if not (span and span.is_code) or _EXIT_TO_DOS.match(machine.memory.ram, following):
+            return False
+        return assembly.dialect != "emu8086" or not assembly.dialect_is_certain
 
     def _watch_last_returns(self, cs: int, ip: int) -> None:
         """The assembler gave the main code a HLT to return to. Its own RET is what to report."""

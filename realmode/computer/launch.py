@@ -53,7 +53,7 @@ class Launch(NamedTuple):
 
             if pace := pace_of(program):
                 settings = settings._replace(cycles=pace.cycles, takes_projects_pace=False)
-        computer = Computer(settings._replace(drive=drive))
+        computer = Computer(settings._replace(drive=drive), bool(program and program.boots))
         try:
             if say:
                 computer.on_message.add(say)

@@ -66,8 +66,10 @@ class Loader:
         for warning in self._lab.begin(assembly):
             self.on_warning.tell(warning)
         if program.boots:
+            from realmode.computer.booting import adapt_bios
             from realmode.computer.loaded_stages import LoadedStages
 
+            adapt_bios(self._machine, self._dos.bios, program, self.on_warning.tell)
             self._stages = LoadedStages(self._machine, program, lambda: self.place(self.placements))
         owners = self.residents() - {psp}
         earlier = [each for each in self.placements if each.psp in owners]
@@ -86,7 +88,8 @@ class Loader:
                 self.source = self.source.with_program(program.assembly, base, program.image, name)
             self._guard.allow(self.source)
         resident = range(placements[0].psp << 4, placements[-1].psp << 4)
-        self.endings.follow(self.source, placements[-1].cs, placements[-1].ip, resident)
+        program, *_, cs, ip = placements[-1]
+        self.endings.follow(self.source, cs, ip, resident, is_project=bool(program.folder))
         self.on_change.tell()
 
     def note_end(self) -> None:

@@ -151,10 +151,14 @@ def _read(
         image = _read_image(path)
         boots = suffix in DISK_SUFFIXES and (suffix != ".bin" or image[510:512] == BOOT_SIGNATURE)
         return Program(path, image, boots, None, folder)
-    if options.modules and (whole := read_named_disk(path, options)):
-        return whole
     build = partial(_from_source, path, folder, recipe, to_call)
-    return _following(recipe, options, build, is_chosen=folder is not None)
+    program = read_named_disk(path, options) if options.modules else None
+    program = program or _following(recipe, options, build, is_chosen=folder is not None)
+    if program.boots:
+        from realmode.computer.booting import with_authors_qemu
+
+        return with_authors_qemu(program, recipe, sources_of(options))
+    return program
 
 
 def _following(
@@ -169,10 +173,7 @@ def _following(
     from realmode.computer import scripted
 
     notes = scripted.note_on(recipe, options, is_chosen)
-    program = after(notes, lambda: build(scripted.with_options_of(recipe, options)))
-    if program.boots and recipe.run and recipe.run.is_in_qemu:
-        return program._replace(qemu_script=recipe.run.place.script)
-    return program
+    return after(notes, lambda: build(scripted.with_options_of(recipe, options)))
 
 
 def _from_source(

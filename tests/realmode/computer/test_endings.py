@@ -96,3 +96,22 @@ def test_in_emu8086_a_branch_set_aside_after_hlt_is_no_loop(tmp_path):
 def test_in_emu8086_a_program_starts_with_clear_registers(tmp_path):
     pc = realmode.load(source(tmp_path, "mov ax, 8 / mov bx, 2 / div bx / hlt"), dialect="emu8086")
     assert (pc.run(), pc.regs.ax, pc.regs.si, pc.regs.di, pc.regs.bp) == (0, 4, 0, 0, 0)
+
+
+GOES_ON = "int 3 / mov ax, 4C00h / inc ax / int 21h"
+
+
+@pytest.mark.parametrize(
+    ("code", "named", "status", "said"),
+    [
+        (GOES_ON, ["p.asm"], 0, "ended at INT 3"),
+        (GOES_ON, ["."], 1, "INT 3 does nothing"),
+        (GOES_ON, ["p.asm", "--cycles", "3000"], 1, "INT 3 does nothing"),
+        ("int 3 / mov ax, 4C01h / int 21h", ["."], 0, "ended at INT 3"),
+        ("int 3 / v db 1", ["."], 0, "ended at INT 3"),
+    ],
+)
+def test_a_project_goes_on_from_a_stray_int_3(tmp_path, code, named, status, said):
+    source(tmp_path, code)
+    result = command("--headless", tmp_path / named[0], *named[1:])
+    assert (result.returncode, said in result.stderr) == (status, True)

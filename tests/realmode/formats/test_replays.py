@@ -18,6 +18,9 @@ RUNS = {
 FAILURE = AssertionError, KeyError  # the second is from a service whose device is absent
 SHOWN_BY = {  # and the others by features.asm
     Feature.AUTHORS_PATHS: "full_path",
+    Feature.AUTHORS_BIOS: "boot",
+    Feature.CONTROLLER_COMMANDS: "boot",
+    Feature.STRAY_INT_3: "boot",
     Feature.CTRL_BREAK: "ctrl_break",
     Feature.LAB_DEVICES: "emu8086",
     Feature.EMU8086_LINE_FEED: "emu8086",
@@ -63,8 +66,11 @@ def test_a_stored_recording_replays_as_it_ran(replay, edition, name):
     check(replay, edition, name)
 
 
-@pytest.mark.parametrize("feature", Feature, ids=lambda feature: feature.name)
-@pytest.mark.parametrize("edition", RELEASES)
+@pytest.mark.parametrize(
+    ("edition", "feature"),  # the first release could not run a folder
+    [(e, f) for e in RELEASES for f in Feature if (e, SHOWN_BY.get(f)) != (1, "boot")],
+    ids=lambda each: getattr(each, "name", None),
+)
 def test_a_feature_in_another_edition_fails_a_replay(replay, monkeypatch, feature, edition):
     monkeypatch.setattr(feature, "since", edition + 1 if edition >= feature.since else edition)
     with pytest.raises(FAILURE):

@@ -18,7 +18,7 @@ from tests.command import COMMAND, ROOT
 
 FOLDER = Path(__file__).parent / "replays"
 PROBES = ROOT / "tests/dosbox/probes"
-RUN_FROM_SOURCE = "emu8086", "errors"
+RUN_FROM_SOURCE = "emu8086", "errors", "boot"
 KEYS = {
     "features": "k",
     "ctrl_break": "{Ctrl+Break}k",
@@ -39,6 +39,9 @@ def install(name, drive):
     shutil.copyfile(FOLDER / source, drive / path)
     os.utime(drive / path, (FILE_TIME, FILE_TIME))
     options = ["--headless", "--drive", ".", "--no-hints"]
+    if name == "boot":
+        (drive / "README").write_text("For QEMU.")
+        path = "."
     return options if name == "errors" else [path, *options]  # that one is typed at the prompt
 
 
