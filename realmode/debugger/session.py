@@ -31,6 +31,7 @@ from realmode.debugger.forward import Forward, is_waiting
 from realmode.debugger.motion import Pause, Work
 from realmode.debugger.operands import Value
 from realmode.debugger.places import Place
+from realmode.debugger.scrollback import Scrollback
 from realmode.debugger.stack import Stack
 from realmode.debugger.timeline import Timeline
 from realmode.errors import UsageError
@@ -50,6 +51,7 @@ class Debugger:
         self.computer = computer
         self.code = Code(computer)
         self.timeline = Timeline(computer)
+        self.scrollback = Scrollback(computer, self.timeline)
         self.stack = Stack(computer)
         self.breakpoints: list[Breakpoint] = []
         self.pause = Pause("entry")  # the latest

@@ -6,14 +6,24 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QMenuBar, QSlider, QToolBar, QToolButton
+from PySide6.QtGui import QAction, QFontMetrics, QKeySequence
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QMenu,
+    QMenuBar,
+    QSizePolicy,
+    QSlider,
+    QToolBar,
+    QToolButton,
+)
 
+from realmode.studio import theme
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.icons import icon
 from realmode.studio.preferences import Preferences
 from realmode.studio.runner import Runner
-from realmode.studio.widgets import STRETCH, fill_row, having, label
+from realmode.studio.widgets import fill_row, having, label
 
 _SPEEDS = 1, 2, 5, 10, 30, 100, 1000, 0  # lines a second; the last is full speed
 
@@ -32,7 +42,7 @@ Menu = Sequence["Command | tuple[str, Menu] | None"]
 
 class Bars(QToolBar):
     def __init__(self, tabs: Tabs, runner: Runner, preferences: Preferences) -> None:
-        super().__init__(movable=False, iconSize=QSize(20, 20))
+        super().__init__(movable=False)
         self.by_name: dict[str, QAction] = {}
         self.speed = having(QSlider(Qt.Orientation.Horizontal), accessibleName="Speed", pageStep=1)
         self._tabs, self._runner, self._preferences = tabs, runner, preferences
@@ -43,11 +53,9 @@ class Bars(QToolBar):
         for title, items in menus.items():
             if items:
                 self._fill_menu(menu_bar.addMenu(title), items)
-        self.speed.setFixedWidth(130)
         self.speed.setMaximum(len(_SPEEDS) - 1)
         self.speed.valueChanged.connect(self._set_speed)
         self.speed.setValue(self.speed.maximum())
-        self._speed_text.setMinimumWidth(self._width_of("1000 lines a second "))
         switch, checker = self.by_name["Check for mistakes"], QCheckBox("Check for mistakes")
         checker.setToolTip("Follow every instruction, and point out what beginners often get wrong")
         checker.setChecked(switch.isChecked())
@@ -55,17 +63,26 @@ class Bars(QToolBar):
         switch.toggled.connect(checker.setChecked)
         for control in (self.speed, checker):  # a click leaves the keyboard where it was
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        extras = QFrame()
-        fill_row(extras, label("Speed"), self.speed, self._speed_text, checker, STRETCH, margin=0)
         self.addSeparator()
-        self.addWidget(extras)
+        for controls in ((label("Speed"), self.speed, self._speed_text), (checker,)):
+            part = QFrame()
+            part.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+            fill_row(part, *controls, margin=0)
+            self.addWidget(part)
         self.draw_icons()
+        self.fit_text()
         for signal in (self._runner.changed, self._tabs.shown):
             signal.connect(self._show_state)
         self._show_state()
 
-    def _width_of(self, text: str) -> int:
-        return self.fontMetrics().horizontalAdvance(text)
+    def fit_text(self) -> None:
+        """What changes its words has room for the longest, so that nothing moves."""
+        width_of = QFontMetrics(theme.prose_font()).horizontalAdvance
+        self.setIconSize(QSize(theme.scaled(20), theme.scaled(20)))
+        self.speed.setFixedWidth(110)
+        self._speed_text.setMinimumWidth(width_of("1000 lines a second "))
+        if button := self.widgetForAction(self.by_name["Run or pause"]):
+            button.setMinimumWidth(width_of("Pause") + theme.scaled(20) + 28)
 
     def _fill_menu(self, menu: QMenu, items: Menu) -> None:
         for item in items:
@@ -102,8 +119,6 @@ class Bars(QToolBar):
         if command.word and isinstance(button, QToolButton):
             action.setIconText(command.word)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            if command.icon == "run":  # so that nothing moves when it changes
-                button.setMinimumWidth(self._width_of("Pause") + 48)
 
     def draw_icons(self) -> None:
         for action, name in self._icons.items():

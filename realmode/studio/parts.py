@@ -36,7 +36,7 @@ class Parts(QMainWindow):
         if not preferences.text("dark"):
             scheme = QApplication.styleHints().colorScheme()
             preferences.set("dark", int(scheme == Qt.ColorScheme.Dark))
-        theme.apply(theme.DARK if preferences.is_on("dark") else theme.LIGHT)
+        theme.apply(theme.DARK if preferences.is_on("dark") else theme.LIGHT, preferences.code_size)
         workspace = Workspace(launch().settings.build)
         self.builder = Builder(self, workspace)
         self.tabs = tabs = Tabs(workspace, self.builder, preferences)
@@ -79,7 +79,7 @@ class Parts(QMainWindow):
 
     def set_dark(self, is_dark: bool) -> None:
         if is_dark != theme.current().is_dark:
-            theme.apply(theme.DARK if is_dark else theme.LIGHT)
+            theme.apply(theme.DARK if is_dark else theme.LIGHT, self.preferences.code_size)
             self.bars.draw_icons()
             for page in self.tabs.pages:
                 page.editor.restyle()
@@ -88,5 +88,8 @@ class Parts(QMainWindow):
 
     def zoom(self, step: int) -> None:
         self.preferences.change_code_size(step)
+        theme.apply(theme.current(), self.preferences.code_size)
+        self.bars.fit_text()
+        self.bench.arrange()
         for page in self.tabs.pages:
             page.editor.set_size(self.preferences.code_size)

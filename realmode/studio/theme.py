@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,6 +76,7 @@ QMenu::separator {{ height: 1px; background: {border}; margin: 4px 6px; }}
 QToolBar {{ padding: 2px 6px 4px; spacing: 2px; border-bottom: 1px solid {border}; }}
 QToolBar::separator {{ width: 1px; background: {border}; margin: 5px 7px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
+IconButton, QListWidget {{ qproperty-iconSize: {icon}px {icon}px; }}
 QToolButton:hover, QToolButton:checked {{ background: {hover}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolTip, #help {{ background: {paper}; color: {text}; border: 1px solid {muted}; padding: 7px; }}
@@ -114,31 +116,46 @@ QSlider::handle {{ width: 14px; margin: -5px 0; border-radius: 7px; background: 
 QSlider::handle:focus {{ background: {text}; }}
 QSlider::handle:disabled, QSlider::sub-page:horizontal:disabled {{ background: {border}; }}
 QCheckBox::indicator {{
-    width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; background: {paper};
+    width: {box}px; height: {box}px;
+    border: 1px solid {muted}; border-radius: 3px; background: {paper};
 }}
 QCheckBox::indicator:checked {{ background: {accent}; image: url("{tick}") }}
 #muted {{ color: {muted}; }}
 #title {{ font-weight: 600; }}
-#headline {{ font-size: 26px; font-weight: 600; }}
-#section {{ font-size: 15px; font-weight: 600; }}
-#sentence {{ font-size: 14px; }}
+#heading {{ min-height: {heading}px; }}
+#panes::tab {{ padding: 4px 9px; }}
+#headline {{ font-size: {headline}px; font-weight: 600; }}
+#section {{ font-size: {section}px; font-weight: 600; }}
+#sentence {{ font-size: {sentence}px; }}
 #banner {{ background: {next_line}; }}
 #footer {{ border-top: 1px solid {border}; }}
 #card {{ border-radius: 8px; padding: 0; }}
 #card:hover, #card:focus {{ background: {cursor_line}; border: 2px solid {accent}; }}
 """
 
-_current = LIGHT
+_SIZES = {"headline": 26, "section": 15, "sentence": 14, "heading": 26, "box": 13, "icon": 16}
+
+_current, _size = LIGHT, CODE_SIZE
 
 
 def current() -> Theme:
     return _current
 
 
-def apply(theme: Theme) -> None:
+def scaled(usual: float) -> int:
+    """A length that grows with the text."""
+    return round(usual * _size / CODE_SIZE)
+
+
+@cache
+def _desktop_font() -> QFont:
+    return QApplication.font()
+
+
+def apply(theme: Theme, size: int = CODE_SIZE) -> None:
     """Widgets that draw for themselves ask for `current` as they paint."""
-    global _current
-    _current = theme
+    global _current, _size
+    _current, _size = theme, size
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     role, palette = QPalette.ColorRole, QPalette(QColor(theme.window))
@@ -159,15 +176,19 @@ def apply(theme: Theme) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, faded)
     application.setPalette(palette)
     tick = Path(__file__).with_name("tick.svg").as_posix()
-    style = _STYLE.format(tick=tick, **theme._asdict())
+    sizes = {name: scaled(usual) for name, usual in _SIZES.items()}
+    style = _STYLE.format(tick=tick, **sizes, **theme._asdict())
     if style != application.styleSheet():
+        application.setFont(prose_font())
         application.setStyleSheet(style)
 
 
 def prose_font() -> QFont:
     """The desktop's, spelt out so that it also holds inside a widget that has the code font."""
-    usual = QApplication.font()
-    return QFont(usual.family(), usual.pointSize())
+    usual = _desktop_font()
+    font = QFont(usual.family())
+    font.setPointSizeF(usual.pointSizeF() * _size / CODE_SIZE)
+    return font
 
 
 def code_font(size: int = CODE_SIZE) -> QFont:
@@ -179,4 +200,4 @@ def code_font(size: int = CODE_SIZE) -> QFont:
 
 def pane_font() -> QFont:
     """For values. A pane asks again when its style changes, since the user may have zoomed."""
-    return code_font(CODE_SIZE - 2)
+    return code_font(scaled(CODE_SIZE - 2))

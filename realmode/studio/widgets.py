@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QSplitter, QToolButton, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QToolButton, QWidget
 
 from realmode.studio.icons import icon
 
@@ -60,26 +60,15 @@ def fill_column(
 
 def heading(title: str, *items: QWidget | None) -> QFrame:
     """The strip above a pane."""
-    strip = QFrame()
+    strip = having(QFrame(), objectName="heading")
     fill_row(strip, label(title, "title"), *items, margin=0)
-    strip.setFixedHeight(strip.fontMetrics().height() + 15)
     return strip
-
-
-def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
-    """Each part comes with its first size, and its share of any more room."""
-    made = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
-    for index, (widget, _, share) in enumerate(parts):
-        made.addWidget(widget)
-        made.setStretchFactor(index, share)
-    made.setSizes([size for _, size, _ in parts])
-    return made
 
 
 class IconButton(QToolButton):
     def __init__(self, name: str, tip: str, action: Callable[[], object]) -> None:
         super().__init__()
-        having(self, toolTip=tip, objectName=name, accessibleName=tip, iconSize=QSize(16, 16))
+        having(self, toolTip=tip, objectName=name, accessibleName=tip)
         self.setIcon(icon(name))
         self.clicked.connect(lambda: action())
 

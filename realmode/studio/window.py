@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -34,7 +35,9 @@ class Studio(Parts):
         ):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         for number, each in enumerate(self.bench.splitters):
-            each.restoreState(self.preferences.layout(f"panes{number}"))
+            sizes = self.preferences.text(f"sizes{number}").split()
+            if len(sizes) == each.count() and all(re.fullmatch("[0-9]{1,4}", it) for it in sizes):
+                each.chosen = [*map(int, sizes)]
 
     def begin(self, files: Sequence[Path] = (), choices: Sequence[Path] = ()) -> None:
         """With the files and any text that a crash left behind, or else with the start page.
@@ -64,8 +67,8 @@ class Studio(Parts):
         if not self.tabs.may_quit():
             return
         self.preferences.set("window", self.saveGeometry())
-        for number, each in enumerate(self.bench.splitters) if self.tabs.isVisible() else ():
-            self.preferences.set(f"panes{number}", each.saveState())
+        for number, each in enumerate(self.bench.splitters):
+            self.preferences.set(f"sizes{number}", " ".join(map(str, each.chosen)))
         self.runner.stop()
         self.builder.close()
         self.tabs.shut()

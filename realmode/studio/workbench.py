@@ -1,16 +1,19 @@
-"""Where each pane stands, and what its heading says."""
+"""Which panes there are, in which groups, and what their headings say."""
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QSizePolicy
 
+from realmode.studio.arrangement import Arrangement
 from realmode.studio.editor.tabs import Tabs
-from realmode.studio.groups import Group, bring_to_front, set_note
+from realmode.studio.groups import bring_to_front, offer, set_note
 from realmode.studio.panes.devices import DevicesPane
+from realmode.studio.panes.disassembly import DisassemblyPane
 from realmode.studio.panes.grid import BaseChooser
 from realmode.studio.panes.memory import MemoryPane
 from realmode.studio.panes.messages import MessagesPane
+from realmode.studio.panes.output import OutputPane
 from realmode.studio.panes.registers import RegistersPane
 from realmode.studio.panes.screen import ScreenPane
 from realmode.studio.panes.stack import StackPane
@@ -18,51 +21,51 @@ from realmode.studio.panes.timeline import TimelinePane
 from realmode.studio.panes.variables import VariablesPane
 from realmode.studio.review import Review
 from realmode.studio.runner import Runner
+from realmode.studio.splitter import REST, Splitter
 from realmode.studio.widgets import (
     STRETCH,
     IconButton,
-    fill_column,
     heading,
     label,
-    splitter,
 )
 
-_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_TYPING_MS = 1500  # for so long after a key, the editor keeps its size
 
 
-class Workbench(QWidget):
-    """The first sizes are for a screen of 1366 by 768."""
-
+class Workbench(Arrangement):
     def __init__(self, tabs: Tabs, runner: Runner, review: Review) -> None:
-        super().__init__()
-        self._tabs, self._runner, self._review = tabs, runner, review
         self._status, self._mode = label(style="muted"), label(style="muted")
-        self.timeline = TimelinePane(runner)
         self.pc_screen, self.devices = ScreenPane(runner), DevicesPane(runner)
-        self.groups = side, below, code, cpu, data, calls = [Group(self) for _ in range(6)]
+        outputs = Splitter(
+            Qt.Orientation.Horizontal,
+            {self.pc_screen: REST, self.devices: lambda: outputs.width() / 2},
+        )
+        enlarge = IconButton("enlarge", "Enlarge or shrink (Ctrl+F11)", self.toggle_large_screen)
+        super().__init__(tabs, heading("Screen", self._mode, STRETCH, enlarge), outputs)
+        self._tabs, self._runner, self._review = tabs, runner, review
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._lacks_source = False
+        self.timeline = TimelinePane(runner)
+        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        _side, code, below, cpu, data, calls = self.groups
 
         self.messages = below.add(MessagesPane(), self._status)
+        self.output = below.add(OutputPane(runner))
+        self.disassembly = code.add(DisassemblyPane(runner), on_request=True)
         self.registers = cpu.add(it := RegistersPane(runner, "Registers"), BaseChooser(it))
         self.variables = data.add(v := VariablesPane(runner), BaseChooser(v, "As written"))
         self.memory = data.add(m := MemoryPane(runner), m.address, BaseChooser(m))
         self.stack = calls.add(s := StackPane(runner, "Stack"), BaseChooser(s))
 
-        text = splitter(_DOWN, (tabs, 500, 1), (code, 200, 1), (below, 110, 0))
-        source = splitter(_ACROSS, (side, 190, 0), (text, 405, 1))
-        enlarge = IconButton("enlarge", "Enlarge or shrink (Ctrl+F11)", self.toggle_large_screen)
-        outputs = splitter(_ACROSS, (self.pc_screen, 200, 1), (self.devices, 326, 1))
-        screen = QWidget()
-        fill_column(screen, heading("Screen", self._mode, STRETCH, enlarge), outputs, grows=outputs)
-        upper = splitter(_ACROSS, (screen, 520, 1), (cpu, 250, 0))
-        lower = splitter(_ACROSS, (data, 520, 1), (calls, 250, 0))
-        machine = splitter(_DOWN, (upper, 365, 2), (lower, 245, 1))
-        whole = splitter(_ACROSS, (source, 595, 1), (machine, 771, 1))
-        fill_column(self, whole, grows=whole)
-        self.splitters = text, source, upper, lower, machine, whole
-        self._around_screen = source, cpu, lower
-
+        self.start_arranging()
+        self._typing.timeout.connect(self.arrange)
+        tabs.typed.connect(self._typing.start)
         tabs.cursor_moved.connect(self._show_status)
         self.messages.wants_place.connect(tabs.show_place)
+        self.messages.wants_moment.connect(runner.go_to_moment_of)
+        self.disassembly.wants_place.connect(tabs.show_place)
+        runner.changed.connect(self._follow_the_run)
         review.changed.connect(self._show_problems)
         runner.changed.connect(self._show_mode)
         runner.wants_keyboard.connect(self.pc_screen.setFocus)
@@ -80,6 +83,50 @@ class Workbench(QWidget):
         self.messages.show_problems(problems, tabs.page.path if tabs.count() else None)
         set_note(self.messages, str(sum(each.severity != "note" for each in problems) or ""))
         self._show_status()
+        if not self._typing.isActive():
+            self.arrange()
+
+    def _follow_the_run(self) -> None:
+        """A restart has no debugger for a moment, and the panes stay through that."""
+        if self._runner.debugger:
+            self._show_or_hide_the_run()
+        else:
+            QTimer.singleShot(0, self, self._show_or_hide_the_run)
+
+    def _show_or_hide_the_run(self) -> None:
+        debugger = self._runner.debugger
+        if debugger is None and self._runner.is_building:
+            return
+        lacks_source = debugger is not None and not debugger.code.files
+        if lacks_source != self._lacks_source:
+            self._lacks_source = lacks_source
+            offer(self.disassembly, lacks_source)
+            bring_to_front(self.memory if lacks_source else self.variables, focus=False)
+        self.set_has_run(debugger is not None)
+
+    def arrange(self) -> None:
+        """A pane that grows under the editor does not cover the line that matters."""
+        if not (self._tabs.count() and self.isVisible()):
+            super().arrange()
+            return
+        editor = self._tabs.page.editor
+        line, height = editor.next_line or editor.position[0], editor.height()
+        was_in_sight = any(block.blockNumber() + 1 == line for block, _ in editor.visible_lines())
+        super().arrange()
+        if was_in_sight and editor.height() < height:
+            editor.reveal(line)
+
+    def code_height(self) -> float:
+        """With no source to show, it leaves the editor little more than its tabs."""
+        if not self._lacks_source:
+            return super().code_height()
+        return self.height() - self.below_height() - self._tabs.tabBar().sizeHint().height()
+
+    def below_height(self) -> float:
+        if self.below.front is not self.messages:
+            return super().below_height()
+        needed = self.messages.needed_height()
+        return needed and min(needed + self.below.minimumSizeHint().height(), self.height() / 2)
 
     def _show_mode(self) -> None:
         if self._runner.debugger is None:
@@ -90,20 +137,14 @@ class Workbench(QWidget):
             pixels = f"{layout.width} × {layout.height}, {layout.kind}"
             self._mode.setText(text if layout.kind == "text" else pixels)
 
-    @property
-    def has_large_screen(self) -> bool:
-        return self._around_screen[0].isHidden()
-
     def toggle_large_screen(self) -> None:
-        was_large = self.has_large_screen
-        for widget in self._around_screen:
-            widget.setVisible(was_large)
-        (
-            self._tabs.page if was_large and not self._runner.is_running else self.pc_screen
-        ).setFocus()
+        self.has_large_screen = not self.has_large_screen
+        self.arrange()
+        is_editing = not (self.has_large_screen or self._runner.is_running)
+        (self._tabs.page if is_editing else self.pc_screen).setFocus()
 
     def focus_next_pane(self, step: int) -> None:
-        side, below, code, cpu, data, calls = (
+        side, code, below, cpu, data, calls = (
             group.offered if group.isVisible() else [] for group in self.groups
         )
         alone = [self._tabs.page.editor] if self._tabs.count() else []

@@ -36,7 +36,9 @@ _BUTTONS = {
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _MOVES = {NAMED_KEYS[name]: QPoint(*step) for name, step in _ARROWS.items()}
 BEZEL = "#0c0d10"
-_EDGE = 3
+EDGE = 2  # around the picture
+TEXT_SIZE = QSize(640, 400)
+_SHARP_ENOUGH = 0.85  # It gives up the rest of its width to have whole pixels.
 _NARROW = 400  # pixels; in less, text would be too small, so its empty columns are left out
 _FEWEST_COLUMNS = 26
 _CALM_MS = 80  # less than a cursor's blink
@@ -59,7 +61,7 @@ class ScreenPane(QWidget):
         having(self, focusPolicy=Qt.FocusPolicy.StrongFocus, mouseTracking=True)
         self.setAccessibleName("The program's screen")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(200, 150)
+        self.setMinimumSize(200, 125)
         self.image = self._fitted = QImage()
         self.chosen: QPoint | None = None  # in the frame, while the program stands still
         self._runner = runner
@@ -119,7 +121,7 @@ class ScreenPane(QWidget):
 
     @property
     def picture(self) -> QRect:
-        room = self.rect().adjusted(_EDGE, _EDGE, -_EDGE, -_EDGE)
+        room = self.rect().adjusted(EDGE, EDGE, -EDGE, -EDGE)
         is_4_by_3 = self.image.width() * 3 == self.image.height() * 4
         widest = _SHAPES[0] if is_4_by_3 else _SHAPES[1]
         shape = min(max(room.width() / room.height(), _SHAPES[0]), widest)
@@ -127,6 +129,12 @@ class ScreenPane(QWidget):
             shape = self.image.width() / max(1, self.image.height())
         width = min(room.width(), round(room.height() * shape))
         box = QRect(0, 0, width, round(width / shape))
+        own = self.image.size()
+        if own.width() and (self._is_cut or own.width() / own.height() in _SHAPES):
+            ratio = self.devicePixelRatioF()
+            times = min(room.width() * ratio // own.width(), room.height() * ratio // own.height())
+            if times * own.width() / ratio >= _SHARP_ENOUGH * width:
+                box.setSize(own * (times / ratio))
         box.moveCenter(room.center())
         return box
 

@@ -1,0 +1,24 @@
+from itertools import islice
+
+from realmode.debugger import listing
+
+
+def test_rows_have_their_names_lines_and_marks(debug_lines):
+    rig = debug_lines("nop|here:  inc   ax|jmp here")
+    rig.do("break 4")
+    rows = listing.rows_from(rig, *listing.find(rig, "100h"))
+    assert [
+        (it.row.text, it.name, it.source, it.is_next, bool(it.breakpoint)) for it in islice(rows, 3)
+    ] == [
+        ("nop", "", "2: nop", False, False),
+        ("inc ax", "here", "3: here: inc ax", True, False),
+        ("jmp here", "", "4: jmp here", False, True),
+    ]
+    assert listing.find(rig, "here") == listing.next_place(rig) == (rig.regs.cs, 0x101)
+
+
+def test_a_jump_into_an_instruction_is_listed_as_it_will_run(debug_lines):
+    rig = debug_lines("jmp $+3|mov al, 40h")
+    rig.go("step", by_line=False)
+    rows = islice(listing.rows_from(rig, rig.regs.cs, 0x102), 2)
+    assert [(it.row.text, it.is_next) for it in rows] == [("db 0B0h", False), ("inc ax", True)]
