@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy
 
+from realmode.language.problems import Checked
 from realmode.studio.arrangement import Arrangement
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.groups import bring_to_front, offer, set_note
@@ -15,7 +16,7 @@ from realmode.studio.panes.memory import MemoryPane
 from realmode.studio.panes.messages import MessagesPane
 from realmode.studio.panes.output import OutputPane
 from realmode.studio.panes.registers import RegistersPane
-from realmode.studio.panes.screen import ScreenPane
+from realmode.studio.panes.screen import ENLARGE_KEY, ScreenPane
 from realmode.studio.panes.stack import StackPane
 from realmode.studio.panes.timeline import TimelinePane
 from realmode.studio.panes.variables import VariablesPane
@@ -40,7 +41,9 @@ class Workbench(Arrangement):
             Qt.Orientation.Horizontal,
             {self.pc_screen: REST, self.devices: lambda: outputs.width() / 2},
         )
-        enlarge = IconButton("enlarge", "Enlarge or shrink (Ctrl+F11)", self.toggle_large_screen)
+        enlarge = IconButton(
+            "enlarge", f"Enlarge or shrink ({ENLARGE_KEY})", self.toggle_large_screen
+        )
         super().__init__(tabs, heading("Screen", self._mode, STRETCH, enlarge), outputs)
         self._tabs, self._runner, self._review = tabs, runner, review
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
@@ -66,6 +69,7 @@ class Workbench(Arrangement):
         self.messages.wants_moment.connect(runner.go_to_moment_of)
         self.disassembly.wants_place.connect(tabs.show_place)
         runner.changed.connect(self._follow_the_run)
+        runner.built.connect(self._show_errors)
         review.changed.connect(self._show_problems)
         runner.changed.connect(self._show_mode)
         runner.wants_keyboard.connect(self.pc_screen.setFocus)
@@ -85,6 +89,10 @@ class Workbench(Arrangement):
         self._show_status()
         if not self._typing.isActive():
             self.arrange()
+
+    def _show_errors(self, built: Checked) -> None:
+        if built.program is None:
+            bring_to_front(self.messages, focus=False)
 
     def _follow_the_run(self) -> None:
         """A restart has no debugger for a moment, and the panes stay through that."""

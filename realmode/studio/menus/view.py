@@ -11,6 +11,7 @@ from realmode.errors import UsageError
 from realmode.files import write_whole
 from realmode.studio.bars import Command, Menu
 from realmode.studio.groups import bring_to_front, offer
+from realmode.studio.panes.screen import ENLARGE_KEY
 from realmode.studio.parts import Parts
 from realmode.studio.theme import CODE_SIZE
 from realmode.studio.widgets import having
@@ -23,7 +24,7 @@ def menu(studio: Parts) -> Menu:
         Command("D&isassembly", partial(_toggle_disassembly, studio), "Ctrl+Shift+D"),
         Command("&Addresses and bytes", studio.review.show_bytes, "Ctrl+L", switch="bytes"),
         None,
-        Command("&Enlarge the screen", bench.toggle_large_screen, "Ctrl+F11"),
+        Command("&Enlarge the screen", bench.toggle_large_screen, ENLARGE_KEY),
         Command("Save a &picture of the screen…", partial(_save_picture, studio)),
         None,
         Command("&Dark theme", studio.set_dark, switch="dark"),

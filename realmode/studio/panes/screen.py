@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QFocusEvent,
     QImage,
     QKeyEvent,
+    QKeySequence,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -28,6 +29,7 @@ from realmode.studio.runner import Runner
 from realmode.studio.widgets import having
 
 _OWN_KEYS = ("f6", "f7", "f8", "f9")  # these stay the studio's while the program runs
+ENLARGE_KEY = "Ctrl+F11"  # and so does this
 _BUTTONS = {
     Qt.MouseButton.LeftButton: 1,
     Qt.MouseButton.RightButton: 2,
@@ -222,6 +224,7 @@ class ScreenPane(QWidget):
         """A running program gets Tab and the menus' shortcuts too."""
         if isinstance(event, QKeyEvent) and self._runner.is_moving and (key := keys.pressed(event)):
             is_own = key.scan_code in map(NAMED_KEYS.get, _OWN_KEYS)
+            is_own |= QKeySequence(event.keyCombination()) == QKeySequence(ENLARGE_KEY)
             if event.type() == QEvent.Type.ShortcutOverride and not is_own:
                 event.accept()
                 return True

@@ -86,3 +86,15 @@ def test_larger_text_enlarges_everything_and_sizes_are_remembered(student):
     student.arrive()
     student.open("ret")
     student.until(lambda: student.editor.width() == width > 850)
+
+
+def test_the_screen_is_enlarged_during_a_run_and_errors_bring_the_editor_back(student):
+    bench = student.studio.bench
+    student.open("org 100h|mov ah, 0|int 16h|ret")
+    student.press("Ctrl+Shift+U", "F9")
+    student.until(bench.pc_screen.hasFocus)
+    student.press("Ctrl+F11")
+    assert bench.pc_screen.width() == bench.width() and student.studio.runner.is_running
+    student.editor.replace_text("mov ds, 5")
+    student.command("Ctrl+F9")
+    assert bench.messages.isVisible() and student.editor.isVisible()
