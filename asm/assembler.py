@@ -20,6 +20,8 @@ from asm.sources import Sources
 if TYPE_CHECKING:
     from asm.scripts.recipes import Recipe
 
+_DEEP = 6
+
 
 def assemble(
     paths: Sequence[Path],
@@ -81,12 +83,18 @@ class _Built(NamedTuple):
 
 
 def _with_modules(job: _Job, chosen: str | None, strict: bool, cpu: int) -> Assembly:
+    """Each try finds the modules that the last ones use. A deep chain is then taken in one go."""
     found: list[Path] = []
+    depth = 0
     while True:
         try:
             program = _program(job._replace(paths=job.paths + found), chosen, strict, cpu)
         except MoreModules as more:
-            found = sorted(found + more.paths)
+            found, depth = sorted(found + more.paths), depth + 1
+            if depth >= _DEEP:
+                from asm.project import modules_declared
+
+                found = sorted(found + modules_declared(job.paths + found, job.sources))
         except AssemblyError as error:
             explained = _naming_characters(error.diagnostics, job.sources)
             raise AssemblyError([*_note_on(found), *explained]) from None

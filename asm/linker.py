@@ -8,10 +8,12 @@ from asm.errors import Report, SourceError
 from asm.model import Name, Unit
 from asm.program import BOOT_ORIGIN, BOOT_SIGNATURE, COM_ORIGIN, SECTOR, Format
 from asm.statements import Statement
+from asm.tokens import Line
 
 _HEADER = struct.Struct("<2s14H")
 _SPARE_STACK = 0x1000
 _CONVENTIONAL_MEMORY = 0xA0000
+_PAST_A_COM = f"this takes the program past the {limits.MAX_COM_BYTES:,} bytes of a COM file"
 
 
 class Linked(NamedTuple):
@@ -45,7 +47,8 @@ def link(unit: Unit, report: Report) -> Linked:
             report.error(SourceError(f"this lies below the origin, {origin:X}h"), statement.line)
     image = _memory(statements)[origin:]
     if unit.format == "com":
-        _check_com_size(statements, origin, report)
+        if line := _first_past_a_com(statements, origin):
+            report.error(SourceError(_PAST_A_COM), line)
     elif len(image) <= SECTOR - len(BOOT_SIGNATURE):
         image = image.ljust(SECTOR - len(BOOT_SIGNATURE), b"\0") + BOOT_SIGNATURE
     return Linked(unit.format, image, 0, origin)
@@ -66,14 +69,9 @@ def _memory(statements: list[Statement], origin: int = 0) -> bytes:
     return bytes(memory)
 
 
-def _check_com_size(statements: list[Statement], origin: int, report: Report) -> None:
-    for statement in statements:
-        if _address(statement) + statement.size - origin > limits.MAX_COM_BYTES:
-            message = (
-                f"this takes the program past the {limits.MAX_COM_BYTES:,} bytes of a COM file"
-            )
-            report.error(SourceError(message), statement.line)
-            return
+def _first_past_a_com(statements: list[Statement], origin: int) -> Line | None:
+    end = origin + limits.MAX_COM_BYTES
+    return next((each.line for each in statements if _address(each) + each.size > end), None)
 
 
 def _check_sizes(unit: Unit, statements: list[Statement], report: Report) -> None:
@@ -107,8 +105,8 @@ def _binary(unit: Unit, statements: list[Statement], report: Report) -> Linked:
     if image.startswith(b"MZ") and len(image) >= _HEADER.size:
         header_paragraphs = _HEADER.unpack_from(image)[4]
         return Linked("exe", image, -unit.origin - header_paragraphs * 16)
-    if not unit.is_flat:
-        _check_com_size(statements, unit.origin, report)
+    if not unit.is_flat and (line := _first_past_a_com(statements, unit.origin)):
+        report.warning(SourceError(_PAST_A_COM), line)
     return Linked("com", image, COM_ORIGIN - unit.origin, unit.origin)
 
 

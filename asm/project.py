@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from asm.scripts.recipes import Recipe
 
 MAX_SOURCES = 256  # that are looked at in one folder
+_TEST = r"test\w*|\w+test|pruebas?"
 _ASIDE = (
-    r"test\w*|\w+test|pruebas?|e(xa|xe|je)mpl\w+|samples?|template|old\w*|backups?|bak|copy|c[oó]pia|"
+    rf"{_TEST}|e(xa|xe|je)mpl\w+|samples?|template|old\w*|backups?|bak|copy|c[oó]pia|"
     r"te?mp|drafts?|experiments?|unused|tools?|utils?|lib"
 )
+_MOST_NAMED = 6
 _OBJECTS = (".obj", ".lib")
 
 
@@ -57,6 +59,10 @@ def programs_in(folder: Path, sources: Sources) -> Choice:
 def words_in(name: str) -> list[str]:
     """In lower case: oldGame_2 has old, game and 2."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def is_test(name: str) -> bool:
+    return any(re.fullmatch(_TEST, word) for word in words_in(name))
 
 
 def is_aside(path: Path, folder: Path) -> bool:
@@ -127,30 +133,52 @@ def modules_defining(
     """For each name, the best of the sources that define it: beside the linked ones, or else
     anywhere in their project. Where there is just one, it is the clear choice.
     """
+    found: dict[str, list[Path]] = {}
+    for owners in _owners_near_and_far(linked, sources):
+        found = {key: found.get(key) or owners.get(key, []) for key in keys}
+        if all(found.values()):
+            break
+    return found
+
+
+def modules_declared(linked: Sequence[Path], sources: Sources) -> list[Path]:
+    """The clear choices for all that these declare, used or not, and for what those declare."""
+    near, far = _owners_near_and_far(linked, sources)
+    synopses, found = [Synopsis(path, sources) for path in linked], []
+    defined = {key for each in synopses for key in each.offers}
+    for synopsis in synopses:  # The list grows.
+        for key in sorted(synopsis.needs):
+            if key not in defined and len(owners := near.get(key) or far.get(key, [])) == 1:
+                found += owners
+                synopses.append(Synopsis(owners[0], sources))
+                defined |= synopses[-1].offers
+    return found
+
+
+def _owners_near_and_far(
+    linked: Sequence[Path], sources: Sources
+) -> Iterator[dict[str, list[Path]]]:
     taken = {canonical(path) for path in linked}
     taken.update(included for path in linked for included in Synopsis(path, sources).includes)
     folders = {canonical(path.parent): path.parent for path in linked}.values()
     near = [each for folder in folders for each in _synopses_in(folder, sources)]
     near += [Synopsis(path, sources) for path in _sources_of_objects(linked[0], sources)]
-    found = _best_defining(keys, near, taken)
-    if lacking := [key for key in keys if not found[key]]:
-        further = _all_folders(linked[0], sources)
-        synopses = [each for folder in further for each in _synopses_in(folder, sources)]
-        found |= _best_defining(lacking, synopses, taken)
-    return found
+    yield _best_owners(near, taken)
+    further = _all_folders(linked[0], sources)
+    yield _best_owners([each for far in further for each in _synopses_in(far, sources)], taken)
 
 
-def _best_defining(
-    keys: Collection[str], synopses: list[Synopsis], taken: set[Path]
-) -> dict[str, list[Path]]:
+def _best_owners(synopses: list[Synopsis], taken: set[Path]) -> dict[str, list[Path]]:
     synopses = _not_included([each for each in synopses if canonical(each.path) not in taken])
     synopses.sort(key=lambda each: -len(each.path.name))  # "io - Copy.asm" gives way to "io.asm"
-    copies = {each.text: each for each in synopses}
+    ranks: dict[str, dict[Path, tuple[bool, bool]]] = {}
+    for each in {each.text: each for each in synopses}.values():
+        for key in each.offers:
+            ranks.setdefault(key, {})[each.path] = not each.starts, key in each.publics
     found = {}
-    for key in keys:
-        offering = (each for each in copies.values() if key in each.offers)
-        ranks = {each.path: (not each.starts, key in each.publics) for each in offering}
-        found[key] = sorted(path for path in ranks if ranks[path] == max(ranks.values()))
+    for key, by_path in ranks.items():
+        best = max(by_path.values())
+        found[key] = sorted(path for path, rank in by_path.items() if rank == best)
     return found
 
 
@@ -173,8 +201,12 @@ def object_defining(key: str, path: Path, sources: Sources) -> Path | None:
     return None
 
 
-def listed(paths: Iterable[Path], conjunction: str = "and") -> str:
-    *others, last = (path.name for path in paths)
+def listed(things: Iterable[Path | str], conjunction: str = "and") -> str:
+    """As "a, b and c", or "a, b and 7 more". A path stands for its last part."""
+    names = [each.name if isinstance(each, Path) else each for each in things]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more"]
+    *others, last = names
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 

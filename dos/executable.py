@@ -8,6 +8,7 @@ from dos.errors import LoadError
 
 LARGEST_COM = 0xFF00
 LARGEST_FILE = 0x200000  # nothing past this can belong to what is loaded
+_ALL_MEMORY = 640 << 10
 _HEADER = "<2x12H"
 _HEADER_SIZE, _PAGE = 28, 512
 
@@ -31,8 +32,12 @@ class Executable:
             self._read_header(data)
         elif not data:
             raise LoadError(f"{name} is empty")
-        elif len(data) > LARGEST_COM:
+        elif len(data) > _ALL_MEMORY:
             raise LoadError(f"{name} is too big: a COM program has at most {LARGEST_COM:,} bytes")
+        else:  # DOS refuses a longer one. DOSBox cuts it, and its author may never have noticed.
+            self.image = data[:LARGEST_COM]
+            self.size = paragraphs(len(self.image))
+        self.is_cut = not self.is_exe and len(data) > LARGEST_COM
 
     def _read_header(self, data: bytes) -> None:
         self._check_length(data, _HEADER_SIZE, "an EXE header takes")

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from asm.errors import SourceError, refusal
+from asm.errors import Report, SourceError, refusal
 from asm.expressions import Here, Node, apply
 from asm.fasm.preprocessor import Preprocessor
 from asm.layout import Layout
 from asm.model import BYTE, DATA_DIRECTIVES, Dialect, Name, Section, Type, Value
 from asm.nasm import parser as nasm
 from asm.nasm.expression import expression, number, operand
+from asm.nasm.lexer import integer, is_number
 from asm.nasm.module import Module
+from asm.program import COM_ORIGIN, AssemblyError
 from asm.sources import Sources
 from asm.statements import Data, Duplicate, Equate
 from asm.tokens import Cursor, is_string
@@ -40,7 +43,7 @@ def parse(
     unit, preprocessor = layout.unit, Preprocessor(sources, layout.report)
     preprocessor.texts |= {name: text.split() for name, text in defines.items()}
     lines = [*preprocessor.include(paths[0])]
-    unit.format = "exe" if any(each.keys[:2] == ["format", "mz"] for each in lines) else "binary"
+    unit.format = "exe" if _is_exe(lines) else "binary"
     module = _Module(paths[0], dialect, sources, layout, {})
     for written in lines:
         module.line = written.line
@@ -55,6 +58,31 @@ def parse(
         module.emit(Data(BYTE, [bytes(module.stack)], dialect))
 
 
+def _is_exe(lines: Sequence[Cursor]) -> bool:
+    return any(each.keys[:2] == ["format", "mz"] for each in lines)
+
+
+def output_suffix(path: Path, sources: Sources) -> str:
+    """What FASM names its output, if it is not told."""
+    lines: list[Cursor] = []
+    with suppress(SourceError, AssemblyError):  # which the build will report
+        lines.extend(Preprocessor(sources, Report()).include(path))
+    for each in lines:
+        if each.key == "format" and each.words[2:] and each.words[-2].lower() == "as":
+            return each.words[-1][1:-1]
+    if _is_exe(lines):
+        return "exe"
+    origins = (_as_in_nasm(each.words[-1]).lower() for each in lines if each.key == "org")
+    with suppress(SourceError):
+        if COM_ORIGIN in (integer(each, 0) for each in origins if is_number(each)):
+            return "com"
+    return "bin"
+
+
+def _as_in_nasm(number: str) -> str:
+    return re.sub(r"(?i)^\$(?=[\da-f]+$)", "0x", number)
+
+
 def _respelt(module: _Module, written: Cursor) -> Cursor:
     """With its numbers, strings and nameless labels as NASM's parser takes them."""
     module.nameless_labels += written.key == "@@"
@@ -66,7 +94,7 @@ def _respelt(module: _Module, written: Cursor) -> Cursor:
             raise SourceError(f"FASM's {word.upper()} is not supported", len(words))
         if is_string(word):
             word = word[0] + word[1:-1].replace(word[0] * 2, word[0]) + word[0]
-        words.append(special.get(word.lower(), re.sub(r"(?i)^\$(?=[\da-f]+$)", "0x", word)))
+        words.append(special.get(word.lower(), _as_in_nasm(word)))
     return Cursor(written.line, words)
 
 

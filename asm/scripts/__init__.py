@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from asm.scripts.recipes import Findings, Recipe
 
 MAX_SCRIPTS = 64
-TEST_NAME = r"(?i)(?:^|[\W_])tests?(?:[\W_\d]|$)"
 _LEVELS_UP = 3
 _FOLDERS_OF_SCRIPTS = "build", "scripts", "tools"
 _NAME = r"(?i)(gnu)?makefile(\.\w+)?|.*\.(mak|mk|bat|cmd|sh|bash|conf)|build|compile|make|run|go"

@@ -130,10 +130,14 @@ def _fasm(reading: Reading, command: Command) -> None:
         return
     files = reading.files
     made = _as_program(_assembled(reading, command, names[0], ()))
-    text = "\n".join(reading.lines(files.path(command.folder, names[0]))).lower()
-    suffix = "com" if re.search(r"(?m)^\s*org\s+(0x|\$)?0*100h?\b", text) else "bin"
-    if said := re.search(r"(?m)^\s*format\s+(?:mz|binary\s+as\s+.(\w+))", text):
-        suffix = said[1] or "exe"
+    suffix = "bin"
+    if isinstance(made, Build) and not names[1:]:
+        from asm.fasm.parser import output_suffix
+
+        confine_to, withheld, unsaved, project = reading.sources.reach
+        sources = Sources(made.include_dirs, confine_to, unsaved, withheld, project)
+        suffix = output_suffix(made.sources[0], sources)
+        reading.spend(sum(map(len, sources.texts.values())))
     output = [*names, f"{posixpath.splitext(names[0])[0]}.{suffix}"][1]
     reading.write(files.path(command.folder, output), made)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asm.program import SECTOR
-from asm.scripts import TEST_NAME
+from asm.project import is_test
 from asm.scripts.files import is_in_project, stem
 from asm.scripts.model import Build, Image, LimitPassed, Made, Missing, Place, Run, ingredients
 from asm.scripts.reading import MAX_WORK, Reading
@@ -126,7 +126,7 @@ def foremost(recipes: list[Recipe], root: Path) -> list[Recipe]:
     recipes = [each for each in recipes if each.run] or recipes
     recipes = [each for each in recipes if each.is_default] or recipes
     recipes = [each for each in recipes if each.is_disk] or recipes
-    tests = [each for each in recipes if re.search(TEST_NAME, str(each.main.relative_to(root)))]
+    tests = [each for each in recipes if is_test(str(each.main.relative_to(root)))]
     return [each for each in recipes if each not in tests] or recipes
 
 
@@ -151,7 +151,7 @@ def read(
     by_name: dict[str, Run] = {}
     for run in runs:  # Arguments that vary, or that a test gives, are not the program's usual ones.
         first = by_name.setdefault(run.name, run)
-        if first.tail != run.tail or re.search(TEST_NAME, run.place.script.stem):
+        if first.tail != run.tail or is_test(run.place.script.stem):
             by_name[run.name] = first._replace(tail="")
     for name in sorted(by_name.keys() - {each.output for each in recipes}):
         run, source = by_name[name], sources.anywhere([f"{name}.asm"], root)

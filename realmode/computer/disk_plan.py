@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from asm.program import BOOT_ORIGIN, BOOT_SIGNATURE, COM_ORIGIN, SECTOR, Diagnostic
-from asm.project import MAX_SOURCES
+from asm.project import MAX_SOURCES, listed
 from asm.sources import canonical
 from asm.synopsis import Synopsis
 from realmode.computer import fat12, shipped
@@ -37,7 +37,6 @@ _FILE_NAME = re.compile(rb"(?=[ 0-9A-Z_-]{11}(?:[^ -~]|\Z))([\w-]{1,8}) *(?<=.{8
 _LABELS = 3, 43, 54  # where a FAT boot sector has the names of its maker, volume and type
 _LIKELY_ORDER = r"boot|stage|load|second", r"kern|krnl|main|os\b|sys"
 _OTHER = len(_LIKELY_ORDER)
-_MOST_NAMED = 6
 
 
 class Planner:
@@ -130,7 +129,7 @@ class Planner:
             kept = {name: data for name, data in kept.items() if Path(name).stem not in stale}
             disk = _with_files_of(left, kept, disk)
         if broken:
-            left_out = _some([each.name for each in broken])
+            left_out = listed(broken)
             disk = disk._replace(note=f"{disk.note}; left out for their errors: {left_out}")
         return disk
 
@@ -225,23 +224,16 @@ def _disk(boot: Stage, stages: Sequence[Stage]) -> Disk:
         end += len(stage.data)
     files = _files(stages[len(in_a_row) :], wanted) if has_files else {}
     notes += [f"{stage.path.name} as {name}" for name, stage in files.items()]
-    note = f"the {'FAT12 disk' if files else 'disk'} has {_some(notes)}"
+    note = f"the {'FAT12 disk' if files else 'disk'} has {listed(notes)}"
     return Disk(pieces, [File(name, Source(each.path)) for name, each in files.items()], note=note)
 
 
 def _with_files_of(image: Path, kept: Mapping[str, bytes], disk: Disk) -> Disk:
     built = [each for each in disk.files if each.name in kept]
     others = [File(*each) for each in kept.items() if each[0] not in dict(built)]
-    names = _some(["its boot sector", *(each.name for each in built)])
+    names = listed(["its boot sector", *(each.name for each in built)])
     note = f"the disk has the files of {image.name}, with {names} built anew"
     return disk._replace(files=built + others, note=note)
-
-
-def _some(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _file_names(stage: Stage) -> list[str]:

@@ -18,7 +18,7 @@ from realmode.computer.building import (
 from realmode.computer.disk_plan import Planner
 from realmode.messages import Message
 
-_MOST_LISTED, _MOST_NAMED = 20, 4
+_MOST_LISTED = 20
 
 
 def choice_in(folder: Path, options: BuildOptions) -> Choice:
@@ -39,7 +39,7 @@ def chosen(folder: Path, found: list[Path], options: BuildOptions) -> tuple[Path
             path, *others = (
                 each.relative_to(folder) for each in dict.fromkeys([best.path, *found])
             )
-            some = ", ".join(map(str, others[:_MOST_NAMED])) + ", ..." * (len(others) > _MOST_NAMED)
+            some = project.listed(map(str, others), "or")
             text = f"of this folder's {len(found)} programs, took {path}: {best.reason}"
             return best.path, [Diagnostic("note", f"{text}. To run another, name it: {some}", None)]
         names = [f"  {printable(str(each))}" for each in found[:_MOST_LISTED]]

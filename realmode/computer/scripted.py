@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +25,6 @@ from realmode.computer.disk import Content, Disk, File, Piece
 from realmode.computer.disk_plan import Planner
 
 _OTHER_FLOPPIES = (360 << 10, 720 << 10, 1200 << 10, 2880 << 10)
-_MOST_NAMED = 4
 
 
 def with_options_of(recipe: Recipe, options: BuildOptions) -> BuildOptions:
@@ -50,7 +48,7 @@ def read_disk_of(recipe: Recipe, options: BuildOptions, named: Path) -> Program:
     whole = _disk_of(recipe.made)
     left, kept = _files_left(recipe, whole, options)
     if left and kept:
-        names = _some([Path(each.name) for each in kept], "files")
+        names = listed(Path(each.name) for each in kept)
         note = f"the disk also has {names} from {left.name}"
         whole = whole._replace(files=[*whole.files, *kept], note=note)
     program = disk.build(whole, partial(assemble_stage, options), named)
@@ -123,7 +121,7 @@ def note_on(recipe: Recipe, options: BuildOptions, is_chosen: bool) -> tuple[Dia
     is_from_above = not options.project and recipe.folder != recipe.main.parent
     made, skipped = recipe.made, [*recipe.skipped]
     if isinstance(made, Image):
-        taken = f"a boot disk of {_some(recipe.sources)}"
+        taken = f"a boot disk of {listed(recipe.sources)}"
         skipped[:0] = [name for name, content in made.files if not _can_be_had(content)]
     else:
         folders = (os.path.relpath(each, recipe.script.parent) for each in made.include_dirs)
@@ -132,20 +130,13 @@ def note_on(recipe: Recipe, options: BuildOptions, is_chosen: bool) -> tuple[Dia
         switches += ["-O0"] if made.near_jumps else []
         if not (is_chosen or is_from_above or switches or made.sources[1:] or made.generated):
             return ()
-        taken = _some(made.sources) + (f", for {made.tool.upper()}" if made.tool else "")
+        taken = listed(made.sources) + (f", for {made.tool.upper()}" if made.tool else "")
         taken += f", with {' '.join(switches)}" if switches else ""
         if is_chosen and recipe.run and recipe.run.tail:
             taken += f", and the arguments {recipe.run.tail}"
     script = os.path.relpath(recipe.script, recipe.main.parent)
     text = f"took from {script if is_from_above else recipe.script.name}: {taken}"
     if skipped:
-        more = ", and more" if skipped[_MOST_NAMED:] else ""
-        text += f". Not followed: {', '.join(skipped[:_MOST_NAMED])}{more}"
+        text += f". Not followed: {listed(skipped)}"
     gaps = [Diagnostic("warning", recipe.gap, None)] if recipe.gap else []
     return (Diagnostic("note", text, None), *gaps)
-
-
-def _some(paths: Sequence[Path], kind: str = "sources") -> str:
-    if len(paths) <= _MOST_NAMED:
-        return listed(paths)
-    return f"{paths[0].name}, {paths[1].name} and {len(paths) - 2} more {kind}"

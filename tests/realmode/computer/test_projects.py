@@ -2,10 +2,13 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import realmode
+from asm.fasm.parser import output_suffix
+from asm.sources import Sources
 from realmode.cli import main
 from realmode.computer import program as programs
 from realmode.computer.program import BuildOptions
@@ -491,3 +494,43 @@ def test_names_as_dos_shortens_them(project):
     project({f"my_long_one/letter_{each}x.inc": f"mov al, '{each}'" for each in "ab"})
     project({"other.asm": whole("nop"), "a.bat": "tasm mygame~1 / tlink mygame~1"})
     assert output(".") == "b"
+
+
+def test_a_deep_chain_of_modules_is_linked(project):
+    def link(n):
+        return module(f"p{n}", n % 10, f"extrn p{n + 1}:near", then=f"jmp p{n + 1}")
+
+    files = {f"m{n}.asm": link(n) for n in range(12)} | {"last.asm": module("p12", "!")}
+    project(files | {"main.asm": whole("call p0", head="extrn p0:near"), "x.asm": module("x", "x")})
+    assert output("main.asm") == "012345678901!"
+    assert "x.asm" not in {each.name for each in map(Path, sources_in("main.asm"))}
+
+
+def sources_in(name):
+    return dict(programs.read(Path(name), BuildOptions()).assembly.sources)
+
+
+def test_a_com_file_that_is_too_big_runs_as_in_dosbox(project, capsys):
+    """DOSBox 0.74 loads one segment of it."""
+    ends = "mov ax, cs / add ah, 10h / mov ds, ax / mov al, [0] / mov ah, 4Ch / int 21h"
+    project({"big.asm": f"bits 16 / org 100h / {ends} / times 70000 db 7"})
+    assert main(["--headless", "big.asm"]) == 0
+    assert "only its first 65,280 bytes are loaded" in capsys.readouterr().err
+    assert main(["build", "big.asm"]) == 0
+    assert Path("big.com").stat().st_size > 70000
+
+
+@pytest.mark.parametrize(
+    ("head", "suffix"),
+    [
+        ("org 256", "com"),
+        ("include 'head.inc'", "com"),
+        ("org $100 / format binary as 'sys'", "sys"),
+        ("format MZ", "exe"),
+        ("org 100", "bin"),
+    ],
+)
+def test_fasm_names_its_output_by_the_source(project, head, suffix):
+    """As FASM 1.73 does."""
+    project({"p.asm": f"{head} / ret", "head.inc": "AT_PSP equ 100h / org AT_PSP"})
+    assert output_suffix(Path("p.asm"), Sources()) == suffix
