@@ -55,7 +55,7 @@ def digits(number: int, bits: int, base: Base) -> str:
         "hexadecimal": f"{number:0{bits // 4}X}",
         "unsigned": str(number),
         "signed": str(signed(number, bits)),
-        "binary": f"{number:0{bits}b}",
+        "binary": f"{number:0{bits + (bits - 1) // 4}_b}".replace("_", " "),
     }[base]
 
 
@@ -79,7 +79,7 @@ def in_two_bases(number: int, bits: int, style: Style = PLAIN) -> str:
 
 
 def in_every_base(number: int, bits: int) -> str:
-    """Such as "FFh = 255 = -1 = 11111111b"; characters are left out unless they are plain ones."""
+    """Such as "FFh = 255 = -1 = 1111 1111b". Characters are left out unless they are plain."""
     _, unsigned, with_sign, binary, characters = (digits(number, bits, base) for base in BASES)
     forms = [hexadecimal(number, bits), unsigned, with_sign, f"{binary}b"]
     if all(0x20 < each < 0x7F for each in int(unsigned).to_bytes(bits // 8, "big")):
@@ -115,14 +115,20 @@ def literal(number: int, bits: int, base: Base) -> str:
     return digits(number, bits, base) + {"hexadecimal": "h", "binary": "b"}.get(base, "")
 
 
+def as_text(data: bytes) -> str:
+    """As a source would write it: "Hello", 13, 10, "$"."""
+    parts = re.findall(rb'([^\0-\x1f"\x7f\xff]+)|(.)', data, re.DOTALL)
+    return ", ".join(f'"{to_text(text)}"' if text else str(other[0]) for text, other in parts)
+
+
 def as_expression(typed: str, bits: int, base: Base) -> str:
     """Bare digits are in the base that is shown. Anything else is an expression already."""
     text = typed.strip() or typed
     is_register = text.lower() in registers.PARTS  # such as AH, which is a number too
     if base == "hexadecimal" and re.fullmatch("[0-9a-fA-F]+h?", text) and not is_register:
         return f"0{text.removesuffix('h')}h"
-    if base == "binary" and re.fullmatch("[01]+", text):
-        return f"{text}b"
+    if base == "binary" and re.fullmatch("[01][01 ]*b?", text):
+        return f"{text.replace(' ', '').removesuffix('b')}b"
     if base == "characters" and 0 < len(text) <= bits // 8:
         codes = {glyph: code for code, glyph in (*enumerate(GLYPHS), *reversed(_CONTROLS.items()))}
         if all(each in codes for each in text):
@@ -168,7 +174,7 @@ def show(symbol: Symbol, data: bytes, style: Style = PLAIN) -> str:
     shown = data[: _MOST_ELEMENTS_SHOWN * width]
     more = " ..." if len(shown) < len(data) else ""
     value = value_of(symbol, shown)
-    if isinstance(value, bytes) and _is_text(value):
+    if isinstance(value, bytes) and is_text(value):
         return f'"{to_text(value)}"{more}'
     if isinstance(value, (bytes, list)) and all(isinstance(each, int) for each in value):
         in_hex = " ".join(hexadecimal(each, 8 * width) for each in value)
@@ -176,7 +182,7 @@ def show(symbol: Symbol, data: bytes, style: Style = PLAIN) -> str:
     return in_two_bases(value, 8 * width, style) if isinstance(value, int) else f"{value}{more}"
 
 
-def _is_text(data: bytes) -> bool:
+def is_text(data: bytes) -> bool:
     body = data.rstrip(b"\0")
     letters = sum(byte in _PRINTABLE for byte in body)
     controls = sum(byte < 32 and byte not in b"\t\n\r" for byte in body)

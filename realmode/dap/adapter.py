@@ -132,13 +132,21 @@ class Adapter:
         self._launched().require_stopped()
         return self._launched()
 
-    def _evaluate(self, expression: str, frameId: int = 0, context: str = "") -> Json | None:
+    def _evaluate(
+        self,
+        expression: str,
+        frameId: int = 0,
+        context: str = "",
+        source: inspection.Source | None = None,
+        line: int = 0,
+        column: int = 0,
+    ) -> Json | None:
         """In the console of a program that reads keys, all but two commands are its input."""
         debugger, is_command = self._launched(), expression.startswith("keys ")
         if self._is_listening and context == "repl" and not (is_command or expression == "screen"):
             debugger.type(keys.escape(expression) + "{Enter}")
             return {"result": "", "variablesReference": 0}
-        return self._inspecting("evaluate")(expression, frameId, context)
+        return self._inspecting("evaluate")(expression, frameId, context, source, line, column)
 
     # Starting
 

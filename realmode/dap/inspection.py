@@ -5,20 +5,24 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
+from asm.sources import Sources
 from emu.memory import MEGABYTE, linear
 from emu.registers import FLAG_BITS
 from realmode.analysis import values
 from realmode.dap.arguments import Count, Handler
 from realmode.dap.client import Client
 from realmode.dap.wire import Json
-from realmode.debugger import commands, operands, rows
+from realmode.debugger import commands, operands, pointing, rows
 from realmode.debugger.code import DisassemblyRow
 from realmode.debugger.operands import Value
 from realmode.debugger.places import Place, peek, segment_for
 from realmode.debugger.session import Debugger
+from realmode.debugger.watches import Watch
 from realmode.errors import UsageError
 
 _SCOPES = ("Variables", "Registers", "Flags", "Stack", "Screen", "Devices")  # references 1 and up
@@ -40,6 +44,11 @@ def _parts(place: Place, filter: str, start: int, count: int) -> dict[str, Place
     if filter == ("named" if place.length > 1 else "indexed"):
         return {}
     return dict(map(place.part, range(place.part_count)[start:][: count or None]))
+
+
+@dataclass
+class Source:
+    path: str = ""
 
 
 class _Locals(NamedTuple):
@@ -127,7 +136,7 @@ class Inspection:
             places = {row.name: row.place for row in rows.global_variables(computer.source)}
         elif scope == "Stack":
             places = {
-                f"[sp+{word.place.offset - regs.sp}] {word.label}".strip(): word.place
+                f"[sp+{word.place.offset - regs.sp}] {word.text}".strip(): word.place
                 for word in debugger.stack.words(debugger.frames())
             }
         elif isinstance(group, _Locals):
@@ -195,9 +204,30 @@ class Inspection:
     def set_expression(self, expression: str, value: str, frameId: int = 0) -> Json:
         return self._assign(lambda: self._evaluate(expression, frameId), value)
 
-    def evaluate(self, text: str, frame_id: int, context: str) -> Json:
+    def _hover(self, word: str, path: str, line: int, column: int) -> Json | None:
+        """Editors send one word of an operand such as `[bx+si]`, but they say where it stands."""
+        client = self._client
+        lines = Sources().peek(Path(client.path(path)))
+        if not 0 <= line - client.first_line < len(lines):
+            return None
+        text, column = lines[line - client.first_line], column - client.first_column
+        if pointing.operand_at(text, column, self._computer.source.is_nasm) in ("", word):
+            return None
+        operand, value = pointing.value_at(self._debugger, text, column)
+        found = self._described(value, "result")
+        return found | {"result": f"{operand} = {found['result']}"}
+
+    def evaluate(
+        self, text: str, frame_id: int, context: str, source: Source | None, line: int, column: int
+    ) -> Json:
+        path = source.path if source and context == "hover" else ""
+        if path and (found := self._hover(text, path, line, column)):
+            return found
         if context != "repl":
-            return self._described(self._evaluate(text, frame_id), "result")
+            watch = Watch.parse(text)
+            value = self._evaluate(watch.expression, frame_id)
+            value = watch.subject(self._computer, value) if watch.count else value
+            return self._described(value, "result") | {"result": watch.show(self._computer, value)}
         answer = commands.execute(self._debugger, text)
         if "=" in text:
             self._changed()
@@ -211,8 +241,10 @@ class Inspection:
             value = self._member(scope, name) if scope else self._evaluate(name, frameId)
         except UsageError as error:
             return {"dataId": None, "description": str(error)}
-        if isinstance(value, _InBase) or not (place := value.place):
-            return {"dataId": None, "description": "only memory can be watched"}
+        value = value.register if isinstance(value, _InBase) else value
+        if not (place := value.place):
+            text = value.name or name
+            return {"dataId": f"={text}", "description": text, "accessTypes": ["write"]}
         label = self._computer.source.name_of(place.address) or str(place)
         data_id = f"{place.address}/{place.size}/{label}"
         return {"dataId": data_id, "description": label, "accessTypes": ["write"]}

@@ -87,7 +87,7 @@ class RequestedBreakpoints:
         for request in self._all():
             if request.granted == breakpoint:
                 return {"reason": request.reason, "hitBreakpointIds": [request.number]}
-        is_data = breakpoint.kind in ("change", "write")
+        is_data = breakpoint.kind in ("change", "write", "value")
         return {"reason": "data breakpoint" if is_data else "breakpoint"}
 
     def _setter(self, reason: str, make: _Maker) -> Handler:
@@ -153,9 +153,11 @@ def _at_instruction(debugger: Debugger, fields: _Fields) -> Breakpoint:
     return at_address(debugger.code, address, f"{address:05X}h")
 
 
-def _on_data(_debugger: Debugger, fields: _Fields) -> Breakpoint:
+def _on_data(debugger: Debugger, fields: _Fields) -> Breakpoint:
     if fields.accessType != "write":
         raise UsageError("stopping at a read is not supported")
+    if fields.dataId.startswith("="):
+        return commands.parse_watchpoint(debugger, fields.dataId[1:])
     match = re.fullmatch(r"([0-9]{1,7})/([1-9][0-9]{0,6})/(.*)", fields.dataId)
     if not match:
         raise UsageError('"dataId" must come from a dataBreakpointInfo request')

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from asm.sources import canonical
 from emu import rom
@@ -21,25 +21,35 @@ from realmode.debugger import expressions, following
 from realmode.debugger.code import Code, Line
 from realmode.debugger.expressions import Expression, UnknownName
 from realmode.debugger.places import Place, peek
+from realmode.debugger.polling import Poll, WatchedValue
+from realmode.debugger.watches import Watch
 from realmode.errors import UsageError
+
+_Answer = TypeVar("_Answer")
 
 
 class Breakpoint(NamedTuple):
-    """`change` stops when memory gets a new value, and `write` even if it gets the same again."""
+    """`change` stops when memory gets a new value, and `write` even if it gets the same again.
 
-    kind: Literal["code", "interrupt", "change", "write"]
+    `value` stops when an expression gets a new value.
+    """
+
+    kind: Literal["code", "interrupt", "change", "write", "value"]
     label: str
     addresses: Sequence[int]  # where instructions start, the bytes watched, or one vector
     line: Line | None = None
     condition: Expression | None = None
     is_whole_line: bool = False  # then `addresses` are just those that it had when it was set
     name: str = ""  # of a label or a variable, which it follows into each copy of its program
-    part: range | None = None  # the bytes watched, counted from that name; None for all
+    part: range | None = None  # the bytes meant, counted from that name; None for all
+    value: WatchedValue | None = None
+    is_on: bool = True
 
     def addresses_in(self, source: SourceMap) -> Sequence[int]:
         """One with a line has none while its program is not in memory."""
         if self.name:
-            labels = map(source.address_of, source.find_all(self.name))
+            distance = self.part.start if self.part else 0
+            labels = (source.address_of(each) + distance for each in source.find_all(self.name))
             return [each for each in labels if _is_same_line(source.file_and_line(each), self.line)]
         if self.line is None:
             return self.addresses
@@ -73,6 +83,26 @@ class Breakpoint(NamedTuple):
             return False
         except UsageError:
             return True  # so that the user sees that the condition is broken
+
+    def flaw(self) -> str:
+        """Why the condition has no value now, if it has none."""
+        try:
+            if self.condition:
+                self.condition()
+        except UnknownName:
+            pass
+        except UsageError as error:
+            return str(error)
+        return ""
+
+    def why_stopped(self, backwards: bool) -> str:
+        if self.kind == "write":
+            return f"This instruction last wrote to {self.label}."
+        if flaw := self.flaw():
+            return f"Stopped at {self.label}, whose condition is broken: {flaw}."
+        if self.kind in ("change", "value"):
+            return f"{self.label} is about to change." if backwards else f"{self.label} changed."
+        return f"Stopped at {self.label}." if self.label else ""
 
 
 def _is_same_line(one: Line | None, other: Line | None) -> bool:
@@ -115,6 +145,11 @@ def on_place(computer: Computer, text: str) -> Breakpoint:
     return Breakpoint("change", text, place.addresses)
 
 
+def on_value(computer: Computer, watch: Watch) -> Breakpoint:
+    """Unlike a watchpoint, it follows the registers and pointers in its expression."""
+    return Breakpoint("value", str(watch), (), value=WatchedValue(computer, watch))
+
+
 def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakpoint:
     """A line of `file`, FILE:LINE, INT and a vector, or a symbol or other address."""
     text = text.strip()
@@ -128,9 +163,12 @@ def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakp
             return at_line(code, name, int(match[2]))
         raise UsageError("there is no source, so give an address such as 100h or cs:100h")
     symbol = expressions.find_symbol(computer, computer.source, text)
-    if not symbol and (line := code.line_of_label(text)):  # its program is not in memory
-        return Breakpoint("code", text, (), line, name=text)
-    value = expressions.parse(computer, text)()
+    try:
+        value = expressions.parse(computer, text)()
+    except UnknownName:  # its program may not be in memory yet
+        label, distance, line = following.label_in(computer, text)
+        part = range(distance, distance + 1)
+        return Breakpoint("code", text, (), line, name=label.name, part=part)
     if value.place and value.place.shape.name:
         raise UsageError(f"{text} is a variable: use a watchpoint to stop when it changes")
     address = value.place.address if value.place else linear(computer.position()[0], value.number)
@@ -143,7 +181,7 @@ def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakp
 def with_condition(computer: Computer, breakpoint: Breakpoint, text: str) -> Breakpoint:
     if not text.strip():
         return breakpoint
-    condition = following.condition(computer, text, breakpoint.line)
+    condition = following.expression(computer, text, breakpoint.line)
     return breakpoint._replace(label=f"{breakpoint.label} if {text.strip()}", condition=condition)
 
 
@@ -153,12 +191,15 @@ def armed(
 ) -> Iterator[None]:
     """`report` returns whether to stop before an instruction that is still ahead."""
     hooks, machine = _Hooks(computer, report), computer.machine
+    breakpoints = [each for each in breakpoints if each.is_on]
 
     def watch() -> Iterator[Undo]:
         for each in breakpoints:
             if each.kind == "code":
                 for address in each.addresses_in(computer.source):
                     yield machine.cpu.watch(address, partial(hooks.on_code, each))
+            elif each.value:
+                yield from hooks.watch_value(each, each.value)
             elif each.kind != "interrupt":
                 for place in each.places_in(computer.source):
                     yield watch_stores(machine, place, partial(hooks.on_store, each, place))
@@ -172,6 +213,7 @@ def armed(
         machine.interrupts.intercepted = hooks.on_vectors
         undo.callback(setattr, machine.interrupts, "intercepted", ())
         yield
+        hooks.finish()
 
 
 class _Hooks:
@@ -180,6 +222,7 @@ class _Hooks:
         self._computer = computer
         self._cpu = computer.machine.cpu
         self._report = report
+        self._polls: dict[Breakpoint, Poll] = {}
 
     def on_code(self, breakpoint: Breakpoint, _address: int, _size: int) -> bool:
         if breakpoint.condition:
@@ -213,15 +256,40 @@ class _Hooks:
         new = data[start - address : end - address]
         if breakpoint.kind == "change" and new == peek(self._computer, start, len(new)):
             return
-        if self._holds_after(breakpoint, address, data):
+        self._stored(breakpoint, address, data)
+
+    def _stored(self, breakpoint: Breakpoint, address: int, data: bytes) -> None:
+        if self._after(address, data, breakpoint.holds):
             number = self._cpu.instruction_number + (0 if self._cpu.running else 1)
             self._report(Hit(breakpoint, number, is_ahead=False))
 
-    def _holds_after(self, breakpoint: Breakpoint, address: int, data: bytes) -> bool:
-        """The condition is about the new value, which has not landed yet."""
+    def watch_value(self, breakpoint: Breakpoint, value: WatchedValue) -> Iterator[Undo]:
+        """Stores to its memory are enough, unless it depends on a register or a pointer."""
+
+        def on_store(address: int, data: bytes) -> None:
+            if value.read() != self._after(address, data, value.read):
+                self._stored(breakpoint, address, data)
+
+        def on_change(number: int) -> bool:
+            return breakpoint.holds() and self._report(Hit(breakpoint, number, is_ahead=False))
+
+        if value.needs_polling():
+            poll = self._polls[breakpoint] = Poll(self._computer, value, on_change)
+            yield self._cpu.watch_all(poll.on_instruction)
+        else:
+            for place in tuple(value.inputs.memory):
+                yield watch_stores(self._computer.machine, place, on_store)
+
+    def finish(self) -> None:
+        """No instruction follows the last one, to show what that has changed."""
+        for poll in self._polls.values():
+            poll.look(linear(self._cpu.regs.cs, self._cpu.regs.ip))
+
+    def _after(self, address: int, data: bytes, ask: Callable[[], _Answer]) -> _Answer:
+        """Ask as if a store had landed."""
         ram, written = self._cpu.memory.ram, slice(address, address + len(data))
         old, ram[written] = ram[written], data
         try:
-            return breakpoint.holds()
+            return ask()
         finally:
             ram[written] = old

@@ -77,13 +77,6 @@ class Code:
         line = self.line_at(address)
         return line is None or line != self.line_at(address - 1)
 
-    def line_of_label(self, name: str) -> Line | None:
-        """In the first program of the launch that has it."""
-        for source in self._unloaded:
-            if (symbol := source.find(name)) and symbol.kind in ("label", "procedure"):
-                return source.file_and_line(source.address_of(symbol))
-        return None
-
     def find_file(self, name: str) -> str:
         """One of the program's sources, by its path or by its name alone."""
         for spelling in _canonical, str.lower:

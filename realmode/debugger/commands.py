@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from realmode.analysis import values
 from realmode.computer.views import Screen
-from realmode.debugger import breakpoints
+from realmode.debugger import breakpoints, following, rows, watches
+from realmode.debugger.polling import SLOW
 from realmode.debugger.session import Debugger
+from realmode.debugger.watches import Watch
 from realmode.errors import UsageError
 
 Command = Callable[[Debugger, str], str]
@@ -27,7 +30,15 @@ def execute(debugger: Debugger, line: str, more: Mapping[str, Command] | None = 
     if match := _ASSIGNMENT.fullmatch(line):
         debugger.assign(debugger.evaluate(match[1]), match[2])
         line = match[1]
-    return debugger.show(line)
+    return show(debugger, line)
+
+
+def show(debugger: Debugger, text: str) -> str:
+    """An expression, which may end in a count and a format."""
+    watch = Watch.parse(text)
+    if watch.count or watch.base:
+        return watch.show(debugger.computer, watch.evaluate(debugger.computer, debugger.slots()))
+    return debugger.show(text)
 
 
 def split_condition(text: str) -> tuple[str, str]:
@@ -49,7 +60,8 @@ def _add(debugger: Debugger, breakpoint: breakpoints.Breakpoint) -> str:
 
 
 def describe(breakpoint: breakpoints.Breakpoint) -> str:
-    return f"a change to {breakpoint.label}" if breakpoint.kind == "change" else breakpoint.label
+    said = "a change to " if breakpoint.kind in ("change", "value") else ""
+    return said + breakpoint.label + ("" if breakpoint.is_on else " (off)")
 
 
 def _break(debugger: Debugger, text: str) -> str:
@@ -58,12 +70,18 @@ def _break(debugger: Debugger, text: str) -> str:
 
 def parse_watchpoint(debugger: Debugger, text: str) -> breakpoints.Breakpoint:
     what, condition = split_condition(text)
-    found = breakpoints.on_place(debugger.computer, what)
-    return breakpoints.with_condition(debugger.computer, found, condition)
+    computer, watch = debugger.computer, Watch.parse(what)
+    if not watch.count and following.is_place(computer, watch.expression):
+        found = breakpoints.on_place(computer, watch.expression)
+    else:
+        found = breakpoints.on_value(computer, watch)
+    return breakpoints.with_condition(computer, found, condition)
 
 
 def _watch(debugger: Debugger, text: str) -> str:
-    return _add(debugger, parse_watchpoint(debugger, text))
+    found = parse_watchpoint(debugger, text)
+    is_slow = found.value and found.value.needs_polling()
+    return _add(debugger, found) + (f". {SLOW}" if is_slow else "")
 
 
 def _list(debugger: Debugger, _text: str) -> str:
@@ -79,6 +97,32 @@ def _delete(debugger: Debugger, text: str) -> str:
     if text.strip() not in numbers:
         raise UsageError("delete takes all, or one of the numbers that breakpoints lists")
     return f"Deleted {describe(debugger.breakpoints.pop(int(text) - 1))}."
+
+
+def _index(debugger: Debugger, text: str) -> int:
+    if text.strip() not in (str(number + 1) for number in range(len(debugger.breakpoints))):
+        raise UsageError("give one of the numbers that breakpoints lists")
+    return int(text) - 1
+
+
+def _turn(is_on: bool, debugger: Debugger, text: str) -> str:
+    index = _index(debugger, text)
+    debugger.breakpoints[index] = debugger.breakpoints[index]._replace(is_on=is_on)
+    return f"Breakpoint {index + 1}: {describe(debugger.breakpoints[index])}"
+
+
+def _condition(debugger: Debugger, text: str) -> str:
+    number, _, condition = text.strip().partition(" ")
+    old = debugger.breakpoints[index := _index(debugger, number)]
+    plain = old._replace(label=split_condition(old.label)[0], condition=None)
+    debugger.breakpoints[index] = breakpoints.with_condition(debugger.computer, plain, condition)
+    return f"Breakpoint {index + 1}: {describe(debugger.breakpoints[index])}"
+
+
+def _variables(debugger: Debugger, text: str) -> str:
+    found = rows.chosen(rows.variables(debugger), text)
+    lines = (f"{row.name} = {row.place.show(debugger.computer)}" for row in found)
+    return "\n".join(lines) or "There is no such variable."
 
 
 def _who(debugger: Debugger, text: str) -> str:
@@ -97,13 +141,13 @@ def _screen(debugger: Debugger, _text: str) -> str:
     return Screen(debugger.computer).text
 
 
-def _explain(debugger: Debugger, _text: str) -> str:
-    return debugger.explanation()
+def _explain(debugger: Debugger, text: str) -> str:
+    return debugger.explanation(watches.FORMATS.get(text.strip().lower()))
 
 
 def _stack(debugger: Debugger, _text: str) -> str:
     lines = [
-        f"{word.place}  {word.place.read(debugger.computer)[::-1].hex().upper()}  {word.label}"
+        f"{word.place}  {word.place.read(debugger.computer)[::-1].hex().upper()}  {word.text}"
         for word in debugger.stack.words(debugger.frames())
     ]
     return "\n".join(map(str.rstrip, lines)) or "The stack is empty."
@@ -126,6 +170,10 @@ COMMANDS: dict[str, Command] = {
     "watch": _watch,
     "breakpoints": _list,
     "delete": _delete,
+    "enable": partial(_turn, True),
+    "disable": partial(_turn, False),
+    "condition": _condition,
+    "variables": _variables,
     "who": _who,
     "keys": _keys,
     "screen": _screen,

@@ -55,13 +55,18 @@ _RELATIONS: dict[int, tuple[str, Callable[[int, int], bool]]] = {
 }  # fmt: skip
 
 
-def explain(computer: Computer, slots: Sequence[tuple[str, Place]] = ()) -> str:
-    """`slots` name the present procedure's parameters and locals."""
-    return _Explainer(computer, slots).sentence()
+def explain(
+    computer: Computer, slots: Sequence[tuple[str, Place]] = (), base: Base | None = None
+) -> str:
+    """`slots` name the procedure's parameters and locals. The usual `base` is the line's own."""
+    return _Explainer(computer, slots, base).sentence()
 
 
 class _Explainer:
-    def __init__(self, computer: Computer, slots: Sequence[tuple[str, Place]]) -> None:
+    def __init__(
+        self, computer: Computer, slots: Sequence[tuple[str, Place]], base: Base | None
+    ) -> None:
+        self._base = None if base == "characters" else base
         self._computer = computer
         self._source = computer.source
         self._regs = regs = computer.machine.regs
@@ -117,12 +122,29 @@ class _Explainer:
     def _number(
         self, value: int, bits: int = 0, style: Base | None = None, bare: bool = False
     ) -> str:
-        """In the line's own base, unless a style is given. A `bare` character lacks its code."""
+        """In the chosen base, else in the style, else in the line's own base.
+
+        A `bare` number is one that the line has, so it is also given as it stands there.
+        """
         bits = bits or self._bits
         value &= (1 << bits) - 1
         base = values.base_like(self._line, value, bits, style)
         text = values.literal(value, bits, base)
-        return f"{value}, {text}" if base == "characters" and not bare else text
+        if base == "characters" and not bare:
+            return f"{self._count(value, bits)}, {text}"
+        if not self._base or (style == "hexadecimal" and not bare):  # which a segment always is
+            return text
+        chosen = self._count(value, bits)
+        if bare:
+            return text if text == chosen else f"{text} = {chosen}"
+        return f"{chosen} = {text}" if text[0] == "-" and text != chosen else chosen
+
+    def _count(self, value: int, bits: int = 16) -> str:
+        """In the chosen base, or else in decimal. One digit is the same in hexadecimal."""
+        if not self._base or (self._base == "hexadecimal" and 0 <= value <= 9):
+            return str(value)
+        text = values.literal(value, bits, self._base)
+        return f"{text} = {value}" if value < 0 and self._base != "signed" else text
 
     def _address_name(self, address: int) -> str | None:
         for name, place in self._slots:
@@ -210,7 +232,8 @@ class _Explainer:
             return f"{said}."
         if result < 0:
             return f"{said}, which is {signed(result, self._bits)} as a signed number."
-        return f"{said}, since {result} does not fit in {self._bits} bits."
+        whole = self._count(result, self._bits + 4)
+        return f"{said}, since {whole} does not fit in {self._bits} bits."
 
     def _shift(self) -> str:
         target, by = self._instruction.operands
@@ -250,15 +273,16 @@ class _Explainer:
         (upper, divisor), style = self._factors((high, source))
         dividend = upper << bits | self._value(low)
         pair = "AX" if bits == 8 else f"{high}:{low}".upper()
-        said = f"Divides {pair} ({dividend}) by {self._name(source)} ({divisor})"
+        said = f"Divides {pair} ({self._count(dividend, 2 * bits)})"
+        said += f" by {self._name(source)} ({self._count(divisor, bits)})"
         if divisor == 0:
             return f"{said}, which is a divide error."
         quotient = abs(dividend) // abs(divisor) * (-1 if dividend * divisor < 0 else 1)
         if quotient != (signed(quotient, bits) if style else quotient % (1 << bits)):
             return f"{said}, which is a divide error: {quotient} does not fit in {low.upper()}."
         rest = dividend - quotient * divisor
-        said += f", giving {quotient} in {low.upper()}"
-        return f"{said} and the remainder {rest} in {high.upper()}."
+        said += f", giving {self._count(quotient, bits)} in {low.upper()}"
+        return f"{said} and the remainder {self._count(rest, bits)} in {high.upper()}."
 
     def _do_cmp(self) -> str:
         first, second = self._instruction.operands
@@ -316,9 +340,10 @@ class _Explainer:
     def _loop(self) -> str:
         name, count = self._instruction.mnemonic, self._regs.cx
         if name == "jcxz":
-            return f"Will {'not ' if count else ''}jump to {self._target()}, because CX is {count}."
+            said = f"Will {'not ' if count else ''}jump to {self._target()}"
+            return f"{said}, because CX is {self._count(count)}."
         left, zero = count - 1 & 0xFFFF, self._flag("zf")
-        said = f"Counts CX down from {count} to {left}"
+        said = f"Counts CX down from {self._count(count)} to {self._count(left)}"
         if not left:
             return f"{said}, so the loop ends."
         if name != "loop" and zero != (name == "loope"):
@@ -392,8 +417,8 @@ class _Explainer:
             each.base.upper() for each in it.operands if isinstance(each, MemoryOperand)
         )
         said += f", and moves {moved} {'back' if self._flag('df') else 'on'}"
-        at_most = "at most " if compares else ""
-        return f"{said}: {at_most}{self._regs.cx} times, as CX says." if it.repeats else f"{said}."
+        count = ("at most " if compares else "") + self._count(self._regs.cx)
+        return f"{said}: {count} times, as CX says." if it.repeats else f"{said}."
 
     def _do_int(self) -> str:
         regs, vector = self._regs, self._instruction.immediate or 0

@@ -43,14 +43,32 @@ class UnknownName(UsageError):
     """An expression names something that no program in memory has."""
 
 
+class Inputs:
+    """What an expression's value depends on. It is complete once that has been evaluated."""
+
+    def __init__(self) -> None:
+        self.registers: set[str] = set()
+        self.memory: set[range] = set()
+        self.has_pointer = False  # an address in it comes from memory
+        self.procedure: Symbol | None = None  # whose parameter or local it names
+
+
 def parse(
-    computer: Computer, text: str, scope: SourceMap | None = None, locate: Locate = Place.of
+    computer: Computer,
+    text: str,
+    scope: SourceMap | None = None,
+    locate: Locate = Place.of,
+    inputs: Inputs | None = None,
+    here: int | None = None,
 ) -> Expression:
     """Names are looked up now, in `scope` or else in memory, so a mistake shows before the run.
 
-    At each evaluation, `locate` is asked where their symbols lie.
+    At each evaluation, `locate` is asked where their symbols lie. Parameters and locals are those
+    of the procedure at the address `here`, or else of the one that is running.
     """
-    first, *others = _Parser(computer, text, scope or computer.source, locate).whole_list()
+    first, *others = _Parser(
+        computer, text, scope or computer.source, locate, inputs, here
+    ).whole_list()
     if others:
         raise UsageError("one value is needed here, not a list")
     return first
@@ -58,6 +76,18 @@ def parse(
 
 def parse_list(computer: Computer, text: str) -> list[Expression]:
     return _Parser(computer, text, computer.source, Place.of).whole_list()
+
+
+def parse_address(computer: Computer, text: str) -> Place:
+    """A place to show. As in a dump, `2000`, `ds:2000` and `700:2000` are in hexadecimal."""
+
+    def in_hexadecimal(part: str) -> str:
+        is_number = re.fullmatch("[0-9a-fA-F]+h?", part) and part.lower() not in BITS
+        is_name = computer.source.find(part)
+        return f"0{part.removesuffix('h')}h" if is_number and not is_name else part
+
+    value = parse(computer, ":".join(in_hexadecimal(each.strip()) for each in text.split(":")))()
+    return value.place or Place(computer.machine.regs.ds, value.number & 0xFFFF, scalar("word"))
 
 
 def place_of(value: Value) -> Place:
@@ -97,18 +127,28 @@ def find_symbol(computer: Computer, source: SourceMap, name: str) -> Symbol | No
     )
 
 
-def _find_slot(computer: Computer, source: SourceMap, name: str) -> Symbol | None:
-    """A parameter or a local: of this procedure, or else of any if the name is no other's."""
-    here = source.procedure_at(linear(*computer.position()))
+def _find_slot(source: SourceMap, address: int, name: str) -> tuple[Symbol, Symbol] | None:
+    """A procedure and its parameter or local: this one's, or else any if the name is no other's."""
+    here = source.procedure_at(address)
     owners = [here] if here else []
     if not source.find(name):
         owners += source.all_symbols
-    slots = (slot for owner in owners for slot in owner.slots)
-    return next((slot for slot in slots if slot.name.lower() == name.lower()), None)
+    slots = ((owner, slot) for owner in owners for slot in owner.slots)
+    return next((each for each in slots if each[1].name.lower() == name.lower()), None)
 
 
 class _Parser:
-    def __init__(self, computer: Computer, text: str, source: SourceMap, locate: Locate) -> None:
+    def __init__(
+        self,
+        computer: Computer,
+        text: str,
+        source: SourceMap,
+        locate: Locate,
+        inputs: Inputs | None = None,
+        here: int | None = None,
+    ) -> None:
+        self._inputs = inputs
+        self._here = linear(*computer.position()) if here is None else here
         self._computer = computer
         self._source = source
         self._locate = locate
@@ -146,14 +186,35 @@ class _Parser:
 
     def expression(self, floor: int = 0) -> Expression:
         """operand {operator expression}, for the operators that bind more tightly than `floor`"""
-        left = self._operand()
+        left = self._noted(self._operand())
         while (level := LEVELS.get(self.key, 0)) > floor:
             word = self.take().lower()
             if word == ":":
-                left = self._in_segment(left, self.expression(COMPARISON))
+                left = self._in_segment(self._noted(left, True), self.expression(COMPARISON))
             else:
                 left = self._binary(word, left, self.expression(level))
+            left = self._noted(left)
         return left
+
+    def _noted(self, part: Expression, is_segment: bool = False) -> Expression:
+        """The same, but it adds what it reads to the inputs."""
+        inputs, is_address = self._inputs, is_segment or self._in_brackets > 0
+        if inputs is None:
+            return part
+
+        def evaluate() -> Value:
+            value = part()
+            if value.place and value.is_stored:
+                inputs.memory.add(value.place.addresses)
+                inputs.has_pointer |= is_address
+            return value
+
+        return evaluate
+
+    def _register(self, name: str) -> Value:
+        if self._inputs:
+            self._inputs.registers.add(name)
+        return operands.register(self._computer, name)
 
     def _binary(self, word: str, left: Expression, right: Expression) -> Expression:
         if sign := {"+": 1, "-": -1}.get(word):
@@ -225,9 +286,10 @@ class _Parser:
         return inner, implied
 
     def _contents(self, where: Value, segment: str) -> Value:
-        regs = self._computer.machine.regs
         place = where.place if where.kind == "address" else None
-        place = place or Place(getattr(regs, segment), where.number & 0xFFFF, scalar("word"))
+        place = place or Place(
+            self._register(segment).number, where.number & 0xFFFF, scalar("word")
+        )
         return operands.stored(self._computer, place, "contents")
 
     def _indexed(self, base: Expression) -> Expression:
@@ -288,16 +350,16 @@ class _Parser:
 
     def _name(self, word: str) -> Expression:
         computer, key = self._computer, _MASM_FLAGS.get(word.lower(), word.lower())
-        regs, is_flag = computer.machine.regs, key in FLAG_BITS or key == "flags"
+        is_flag = key in FLAG_BITS or key == "flags"
         if (key in BITS or is_flag) and not (is_flag and self._source.find(word)):
             if key in ("bp", "sp", "ebp", "esp"):
                 self._default_segment = "ss"
-            return lambda: operands.register(computer, key)
+            return lambda: self._register(key)
         if key == "$":
-            return lambda: operands.address(Place(regs.cs, regs.ip, scalar("word")))
+            return lambda: operands.address(self._pointed_at("cs", "ip", scalar("word")))
         parts = word.split(".")
-        if slot := _find_slot(computer, self._source, parts[0]):
-            return self._fields(self._slot(slot), parts[1:])
+        if slot := _find_slot(self._source, self._here, parts[0]):
+            return self._fields(self._slot(*slot), parts[1:])
         for count in range(len(parts), 0, -1):
             if symbol := find_symbol(computer, self._source, ".".join(parts[:count])):
                 return self._fields(self._symbol(symbol), parts[count:])
@@ -306,9 +368,15 @@ class _Parser:
         except UsageError as error:
             raise UnknownName(str(error)) from None
 
-    def _slot(self, slot: Symbol) -> Expression:
-        regs, is_address = self._computer.machine.regs, self._in_brackets > 0
-        return lambda: self._at(Place(regs.ss, regs.bp + slot.offset & 0xFFFF, slot), is_address)
+    def _pointed_at(self, segment: str, pointer: str, shape: Symbol) -> Place:
+        offset = self._register(pointer).number + shape.offset & 0xFFFF
+        return Place(self._register(segment).number, offset, shape)
+
+    def _slot(self, procedure: Symbol, slot: Symbol) -> Expression:
+        is_address = self._in_brackets > 0
+        if self._inputs:
+            self._inputs.procedure = procedure
+        return lambda: self._at(self._pointed_at("ss", "bp", slot), is_address)
 
     def _symbol(self, symbol: Symbol) -> Expression:
         if symbol.kind == "constant":

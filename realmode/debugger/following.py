@@ -10,21 +10,28 @@ from realmode.analysis.sourcemap import SourceMap
 from realmode.computer.computer import Computer
 from realmode.debugger import expressions
 from realmode.debugger.code import Line
-from realmode.debugger.expressions import Expression, Locate, UnknownName
+from realmode.debugger.expressions import Expression, Inputs, Locate, UnknownName
 from realmode.debugger.places import Place
+from realmode.errors import UsageError
 
 _SPARE_SEGMENT = 0xC000  # no program is loaded this high
 
 
-def condition(computer: Computer, text: str, line: Line | None) -> Expression:
-    """Of a breakpoint on that line. It raises UnknownName while it names an absent program."""
+def expression(
+    computer: Computer, text: str, line: Line | None = None, inputs: Inputs | None = None
+) -> Expression:
+    """As meant on that line. It raises UnknownName while it names an absent program."""
 
     def locate(symbol: Symbol, _scope: SourceMap) -> Place:
         if place := _place_in(computer.source, symbol):
             return place
         raise UnknownName(f"the program that has {symbol.name} is not in memory")
 
-    return _parse(computer, text, locate, line)
+    return _parse(computer, text, locate, line, inputs)
+
+
+def is_place(computer: Computer, text: str) -> bool:
+    return _parse(computer, text, Place.of)().place is not None
 
 
 def watched(computer: Computer, text: str) -> tuple[Place, dict[Symbol, Place]]:
@@ -37,12 +44,37 @@ def watched(computer: Computer, text: str) -> tuple[Place, dict[Symbol, Place]]:
     return expressions.place_of(_parse(computer, text, locate)()), named
 
 
-def _parse(computer: Computer, text: str, locate: Locate, line: Line | None = None) -> Expression:
+def label_in(computer: Computer, text: str) -> tuple[Symbol, int, Line | None]:
+    """The label that an address such as `again+3` counts from, how far, and the line there."""
+    named: list[tuple[Symbol, SourceMap]] = []
+
+    def locate(symbol: Symbol, scope: SourceMap) -> Place:
+        named.append((symbol, scope))
+        return Place.of(symbol, scope)
+
+    value = _parse(computer, text, locate)()
+    symbol, scope = named[0]
+    if not value.place or len(named) > 1 or symbol.kind not in ("label", "procedure"):
+        raise UsageError("in a program that is not in memory, give a line or count from a label")
+    address = value.place.address
+    return symbol, address - scope.address_of(symbol), scope.file_and_line(address)
+
+
+def _parse(
+    computer: Computer,
+    text: str,
+    locate: Locate,
+    line: Line | None = None,
+    inputs: Inputs | None = None,
+) -> Expression:
     """In the first scope that has all of its names."""
     refusals = []
     for scope in _scopes(computer, line):
+        addresses = scope.lines.get(line[0], {}).get(line[1], []) if line else []
         try:
-            return expressions.parse(computer, text, scope, locate)
+            return expressions.parse(
+                computer, text, scope, locate, inputs, next(iter(addresses), None)
+            )
         except UnknownName as refusal:
             refusals.append(refusal)
     raise refusals[0]

@@ -64,7 +64,7 @@ def hand_over(old: Debugger, new: Debugger, say: Say) -> None:
     new.check, new.real_time, new.lines_per_second = old.check, old.real_time, old.lines_per_second
     for each in old.breakpoints:
         try:
-            new.breakpoints.append(_carried(each, old, new))
+            new.breakpoints.append(_carried(each, old, new)._replace(is_on=each.is_on))
         except UsageError as problem:
             say(Message("warning", f"the breakpoint at {each.label} is gone: {problem}"))
     old.close()
@@ -73,7 +73,7 @@ def hand_over(old: Debugger, new: Debugger, say: Say) -> None:
 def _carried(breakpoint: Breakpoint, old: Debugger, new: Debugger) -> Breakpoint:
     """A line's breakpoint follows its text; any other is read again from its label."""
     _, condition = commands.split_condition(breakpoint.label)
-    if breakpoint.kind == "change":
+    if breakpoint.kind in ("change", "value"):
         return commands.parse_watchpoint(new, breakpoint.label)
     if not (breakpoint.line and breakpoint.is_whole_line):
         return commands.parse_breakpoint(new, breakpoint.label)

@@ -1,13 +1,16 @@
-"""The registers and variables to list, as data. The debugger's faces only draw them."""
+"""The registers, variables and calls to list, as data. The debugger's faces only draw them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
+from asm.program import Symbol
 from emu.registers import FLAG_BITS
 from realmode.analysis import values
+from realmode.analysis.callstack import Frame
 from realmode.analysis.registers import GENERAL, HALVES, read, wide_in_use
 from realmode.analysis.sourcemap import SourceMap
 from realmode.analysis.values import Base
@@ -15,9 +18,11 @@ from realmode.debugger import operands
 from realmode.debugger.operands import Value
 from realmode.debugger.places import Place, scalar
 from realmode.debugger.session import Debugger
+from realmode.debugger.stack import StackWord
 
 USUAL_REGISTERS = (*GENERAL, "ds", "es", "ss", "cs", "ip")
 _MOST_STRUCTURES = 256  # in an array whose fields are listed; a longer one is shown as bytes
+_FIRST_LINES = 4  # of a variable, which say how it is written
 
 
 class RegisterRow(NamedTuple):
@@ -84,7 +89,37 @@ def variables(debugger: Debugger) -> list[VariableRow]:
 def global_variables(source: SourceMap) -> tuple[VariableRow, ...]:
     rows = []
     for symbol in source.all_variables:
-        line = symbol.location.statement if symbol.location else ""
+        line = "\n".join(islice(_statements(source, symbol), _FIRST_LINES))
         written = values.has_quotes(line), values.has_negative_number(line)
         rows.append(VariableRow(symbol.name, Place.of(symbol, source), False, *written))
     return tuple(rows)
+
+
+def _statements(source: SourceMap, variable: Symbol) -> Iterator[str]:
+    """Its own line, and those that continue it."""
+    yield variable.location.statement if variable.location else ""
+    at = start = source.address_of(variable)
+    while at < start + variable.size and (span := source.span_at(at)):
+        yield span.location.statement
+        at = source.address_of(span) + span.size
+
+
+def chosen(
+    rows: Iterable[VariableRow], words: str = "", pinned: Collection[str] = ()
+) -> list[VariableRow]:
+    """The pinned ones, and then those that have any of the words in their names."""
+    wanted = words.lower().split() or [""]
+    kept = (r for r in rows if r.name in pinned or any(each in r.name.lower() for each in wanted))
+    return sorted(kept, key=lambda row: row.name not in pinned)
+
+
+def stack(debugger: Debugger) -> list[Frame | StackWord]:
+    """Each call, innermost first, and below it its words."""
+    frames = debugger.frames()
+    found: list[Frame | StackWord] = []
+    listed = 0
+    for word in debugger.stack.words(frames):
+        reached = max(listed, len(frames) - word.depth) if word.kind != "system" else listed
+        found += [*frames[listed:reached], word]
+        listed = reached
+    return [*found, *frames[listed:]]

@@ -20,6 +20,7 @@ from emu.registers import Registers
 from emu.stops import Stop
 from realmode.analysis import registers
 from realmode.analysis.callstack import Frame, frames
+from realmode.analysis.values import Base
 from realmode.computer import keys
 from realmode.computer.computer import Computer
 from realmode.computer.pacer import Pacer
@@ -141,7 +142,7 @@ class Debugger:
         procedure = self.computer.source.procedure_at(linear(*self.computer.position()))
         return self.stack.slots(self.frames()) if procedure and procedure.slots else []
 
-    def explanation(self) -> str:
+    def explanation(self, base: Base | None = None) -> str:
         """What the next instruction will do, in a sentence with its values."""
         if self.timeline.ending:
             return ""
@@ -149,7 +150,7 @@ class Debugger:
             return _RESIDENT
         if self.is_waiting:
             return "Waiting for a key." if self.wants_key else "Waiting in DOS, the BIOS or HLT."
-        return explanation.explain(self.computer, self.slots())
+        return explanation.explain(self.computer, self.slots(), base)
 
     def _remember(self) -> None:
         self._old_regs = Registers.from_buffer_copy(self._machine.regs)
@@ -342,8 +343,4 @@ class Debugger:
             if self.computer.batch.is_idle:
                 return _RESIDENT
             return "Waiting for a key." if self.is_waiting and self.wants_key else ""
-        label = pause.breakpoint.label
-        return {
-            "write": f"This instruction last wrote to {label}.",
-            "change": f"{label} is about to change." if pause.backwards else f"{label} changed.",
-        }.get(pause.breakpoint.kind, f"Stopped at {label}." if label else "")
+        return pause.breakpoint.why_stopped(pause.backwards)

@@ -6,6 +6,7 @@ to where it now is, by a path that leaves as many words on the stack as there re
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -34,6 +35,12 @@ class StackWord(NamedTuple):
     kind: Kind
     label: str
     depth: int  # of the frame that it is in, in calls
+    operand: str = ""  # such as [bp+4], if its routine has pointed BP at the stack
+
+    @property
+    def text(self) -> str:
+        is_own = self.kind in ("argument", "local") and self.operand
+        return f"{self.label} {self.operand}" if is_own else self.label
 
 
 class _FrameLayout(NamedTuple):
@@ -77,12 +84,15 @@ class Stack:
     def words(self, frames: list[Frame]) -> list[StackWord]:
         """The words from SP upwards."""
         sp, ss = self._regs.sp or 0x10000, self._regs.ss
-        found: dict[int, tuple[Kind, str, int]] = {}
+        found: dict[int, tuple[Kind, str, int, str]] = {}
         for depth, index in enumerate(reversed(range(len(frames)))):
-            found |= {at: (kind, text, depth) for at, kind, text in self._labels(frames, index)}
+            bp = self._own_bp(frames[index], is_innermost=index == 0)
+            for at, kind, text in self._labels(frames, index):
+                operand = "" if bp is None else f"[bp{at - bp:+}]" if at != bp else "[bp]"
+                found[at] = kind, text, depth, operand
         end = min(self._top, sp + 2 * MOST_WORDS)
         return [
-            StackWord(Place(ss, at, scalar("word")), *found.get(at, ("system", "", 0)))
+            StackWord(Place(ss, at, scalar("word")), *found.get(at, ("system", "", 0, "")))
             for at in range(sp, end - 1, 2)
         ]
 
@@ -97,9 +107,6 @@ class Stack:
         for at in range(low, min(high, low + 2 * MOST_WORDS), 2):
             yield at, "pushed", "pushed"
         for depth, (kind, label) in enumerate(layout.words, 1):
-            bp_depth = layout.bp_depth
-            if kind == "local" and bp_depth is not None and depth > bp_depth:
-                label = f"local [bp-{2 * (depth - bp_depth)}]"
             yield high - 2 * depth, kind, label
         if back := frame.returns:
             yield from self._return_labels(frame, back)
@@ -115,6 +122,8 @@ class Stack:
     def _return_labels(self, frame: Frame, back: Return) -> Iterator[tuple[int, Kind, str]]:
         goal = self._computer.source.line_of(linear(back.segment, back.offset))
         where = f"line {goal.line}" if goal else f"{back.segment:04X}:{back.offset:04X}"
+        if goal and frame.location and goal.file != frame.location.file:
+            where += f" of {os.path.basename(goal.file)}"
         yield back.slot, "return", f"return to {where}"
         for at, part in zip(range(back.slot + 2, back.end, 2), ("CS", "flags"), strict=False):
             yield at, "return", f"{part} to return to"
@@ -129,9 +138,10 @@ class Stack:
         after = decode_at(self._ram, back.segment, back.offset)
         dropped = max(_sp_change(after), 0) if after.mnemonic == "add" else 0
         has_frame = [each.operands for each in body[:2]] == [("bp",), ("bp", "sp")]
-        places = (each.memory for each in body if has_frame)
+        saved = self._layout_of(frame).bp_depth  # words between BP and the return address
+        places = (each.memory for each in body if has_frame or saved is not None)
         reached = (place.displacement for place in places if place and place.base == "bp")
-        below = back.end - back.slot
+        below = back.end - back.slot + 2 * ((1 if saved is None else saved) - 1)
         return min(max(_dropped_by(body), dropped, max(reached, default=0) - below), 2 * MOST_WORDS)
 
     # Where a frame lies
@@ -158,6 +168,14 @@ class Stack:
         program = self._computer.program
         is_com = program and not (program.boots or self._computer.source.is_exe)
         return self._top - 2 if is_com else self._top  # DOS gives it a word to return through
+
+    def _own_bp(self, frame: Frame, is_innermost: bool) -> int | None:
+        """Where the routine has pointed BP. The innermost one may have moved or restored it."""
+        bp_depth, bp = self._layout_of(frame).bp_depth, self._regs.bp
+        if is_innermost:
+            is_set = bp_depth is not None and bp == self._high(frame) - 2 * bp_depth
+            return bp if is_set or frame.sp <= bp < self._high(frame) else None
+        return None if bp_depth is None else self._high(frame) - 2 * bp_depth
 
     def _bp(self, frame: Frame) -> int:
         """What BP is for this frame, or will be once its first instructions have run."""

@@ -381,7 +381,7 @@ class DebuggerApp(App[None]):
         self._source.action_move(0)  # disassembles anew, since the code may have been changed
 
     def _show(self, debugger: Debugger, text: str) -> str:
-        value = debugger.show(text)
+        value = commands.show(debugger, text)
         self._variables.expressions.append(text.strip())
         self._variables.cursor = 0
         return value

@@ -10,7 +10,7 @@ from textual.message import Message
 from emu.memory import linear
 from realmode.analysis import values
 from realmode.analysis.callstack import Frame
-from realmode.debugger import rows
+from realmode.debugger import commands, rows
 from realmode.debugger.places import Place, peek, scalar
 from realmode.debugger.session import Debugger
 from realmode.errors import UsageError
@@ -121,7 +121,7 @@ class StackPane(Pane):
         return len(self._words)
 
     def row(self, index: int) -> Text:
-        place, _, label, *_ = self._words[index]
+        place, label = self._words[index].place, self._words[index].text
         word = place.read(self.computer)[::-1].hex().upper()
         offset = f" {place.offset:04X} " if self.size.width >= _WIDE_STACK else " "
         shown = _marked(word, self.debugger.has_changed(place))
@@ -153,7 +153,7 @@ class VariablesPane(Pane):
 
     def _value(self, text: str) -> str:
         try:
-            return self.debugger.show(text)
+            return commands.show(self.debugger, text)
         except UsageError as error:
             return f"({error})"
 

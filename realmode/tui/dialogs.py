@@ -23,12 +23,13 @@ F3  Source or disassembly           Alt+X    Quit
 
 F10 or : opens the command line:
   break 120 | NAME | FILE:120 | cs:134h | int 21h   [if ax == 5]     Alt+F2
-  watch PLACE [if ...]   stop when it changes
+  watch VALUE [if ...]   stop when it changes
   who PLACE              go back to the instruction that last wrote it
-  breakpoints, delete N, delete all
+  breakpoints, delete N | all, disable N, enable N, condition N ax == 5
   table[si], ax = 5      show a value, or change it                 Ctrl+F4
   show VALUE             keep it among the variables (Del removes)  Ctrl+F7
-  bases VALUE, stack, explain, check on | off
+  VALUE,h  [si],10t      as hex, u, d (signed), b or t (text); ten of them
+  bases VALUE, variables TEXT, stack, explain, check on | off
   dump PLACE, view NAME | FILE:LINE, keys TEXT{Enter}
   trace, step, out, run, back, backstep, backrun, restart, reload, quit
 

@@ -82,7 +82,7 @@ class SourcePane(Pane):
         return True
 
     def row(self, index: int) -> Text:
-        stops = [each for each in self.debugger.breakpoints if each.kind == "code"]
+        stops = [each for each in self.debugger.breakpoints if each.kind == "code" and each.is_on]
         if self.file:
             lines, line = self.debugger.code.files[self.file], (self.file, index + 1)
             label, text = f"{index + 1:{len(str(len(lines)))}}", safe(lines[index][:1000])

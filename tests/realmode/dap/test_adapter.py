@@ -177,14 +177,36 @@ def test_locals_the_labelled_stack_halves_and_bases(tmp_path):
     editor.until("stopped")
     slots = {name: row["value"] for name, row in editor.scope("Locals").items()}
     assert slots == {"n": "0007h (7)", "twice": "000Eh (14)"}
-    assert editor.scope("Stack")["[sp+6] argument n"]["value"] == "0007h (7)"
+    assert editor.scope("Stack")["[sp+6] argument n [bp+4]"]["value"] == "0007h (7)"
     ax = editor.scope("Registers")["AX"]["variablesReference"]
     al = editor.rows(ax)["AL"]["variablesReference"]
-    assert editor.rows(al)["binary"]["value"] == "00001110"
+    assert editor.rows(al)["binary"]["value"] == "0000 1110"
     editor.ask("setVariable", variablesReference=al, name="binary", value="11111111")
     assert [editor.rows(each)["signed"]["value"] for each in (al, ax)] == ["-1", "255"]
     answer = editor.ask("evaluate", expression="bases al", context="repl")["body"]["result"]
-    assert answer == "FFh = 255 = -1 = 11111111b"
+    assert answer == "FFh = 255 = -1 = 1111 1111b"
+
+
+def test_a_hover_gives_the_whole_operand_and_a_register_can_be_watched(tmp_path):
+    path = tmp_path / "p.asm"
+    path.write_text("org 100h\nmov bx, 100h\nmov al, [bx+si]\nmov dx, 7\nret\n", encoding="utf-8")
+    editor, source = Editor(), {"path": str(path)}
+    editor.ask("setBreakpoints", source=source, breakpoints=[{"line": 3}])
+    editor.launch(path)
+    editor.until("stopped")
+
+    def shown(expression, **more):
+        return editor.ask("evaluate", expression=expression, **more)["body"]["result"]
+
+    editor.ask("setExpression", expression="si", value="0")
+    assert shown("bx", context="hover", source=source, line=3, column=10) == "[bx+si] = BBh (187)"
+    assert shown("bx", context="hover", source=source, line=2, column=5) == "0100h (256)"
+    assert shown("bh,b", context="watch") == "0000 0001b"
+    data_id = editor.ask("dataBreakpointInfo", name="dx")["body"]["dataId"]
+    editor.ask("setDataBreakpoints", breakpoints=[{"dataId": data_id}])
+    editor.ask("continue")
+    editor.until("stopped")
+    assert shown("dx,u", context="watch") == "7"
 
 
 def test_the_console_types_and_a_hint_starts_its_own_line(tmp_path):

@@ -122,6 +122,7 @@ def before_later(tmp_path):
         ("watch byte ptr ds:[table + last]", "again: inc count", 0),
         ("watch table if table[2] == 2 and count == 0", "mov table[4], 3", 0),
         ("break again if count == 7", "again: inc count", 7),  # the first has a count too
+        ("break again + 4", "cmp count, 9", 1),
         ("break later.asm:15 if count == last && early == 0", "jb again", 4),
         ("break int 21h if table[2] == 2", "int 21h", 9),  # not in the first program
     ],

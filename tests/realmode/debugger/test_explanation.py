@@ -46,6 +46,22 @@ def test_the_next_instruction_is_explained(debug_lines, text, sentence):
     assert sentence in debug_lines(text).explanation()
 
 
+@pytest.mark.parametrize(
+    "text, base, sentence",
+    [
+        ("mov ax, 300|here: add ax, 25", "hexadecimal", "25 = 0019h to AX (012Ch), giving 0145h."),
+        ("mov al, 1Fh|here: add al, 10h", "unsigned", "10h = 16 to AL (31), giving 47."),
+        ("mov al, 18|here: inc al", "binary", "AL (0001 0010b), giving 0001 0011b."),
+        ("mov ax, -2|here: neg ax", "hexadecimal", "AX (FFFEh = -2), giving 2."),
+        ("mov cx, 17|here: loop here", "hexadecimal", "from 0011h to 0010h"),
+        ("mov ax, 200|mov bl, 11|here: div bl", "hexadecimal", "(00C8h) by BL (0Bh), giving 12h"),
+        ("mov dl, 65|mov ah, 2|here: int 21h", "hexadecimal", "DL (41h, 'A')"),
+    ],
+)
+def test_it_uses_the_base_that_is_asked_for(debug_lines, text, base, sentence):
+    assert sentence in debug_lines(text).explanation(base)
+
+
 def test_what_a_sentence_foretells_is_what_the_processor_does(debug_lines):
     chance, lines = random.Random(15), []
     pairs = ["add", "adc", "sub", "sbb", "and", "or", "xor"]

@@ -96,7 +96,7 @@ def test_showing_and_changing(rig, line, answer):
         ("break 999", "no code at line 999"),
         ("break other.asm:3", "not one of"),
         ("break start if nothing", "no symbol"),
-        ("watch ax", "a place in memory"),
+        ("watch 5", "never changes"),
         ("keys {Nope}", "no key called"),
     ],
 )

@@ -73,7 +73,7 @@ def test_a_fault_is_explained_without_the_checker(debug_lines):
         ("hexadecimal", "C8"),
         ("unsigned", "200"),
         ("signed", "-56"),
-        ("binary", "11001000"),
+        ("binary", "1100 1000"),
         ("characters", "╚"),
     ],
 )

@@ -185,8 +185,8 @@ async def test_a_restart_takes_the_edits_and_keeps_the_breakpoints(tmp_path):
         await user.press("escape", "ctrl+f2", "f9")
         assert user.line == "inc bx" and "has changed" not in user.sees
         await user.press("f6")
-        assert re.search("AH +FF +255 +-1 +. 11111111", user.sees)
-        assert re.search("AL +41 +65 +65 +A 01000001", user.sees)
+        assert re.search("AH +FF +255 +-1 +. 1111 1111", user.sees)
+        assert re.search("AL +41 +65 +65 +A 0100 0001", user.sees)
 
 
 @in_a_loop
