@@ -95,6 +95,10 @@ def has_negative_number(statement: str) -> bool:
     return bool(re.search(r"(?i)(\bd[bwd]|[,(])\s*-\s*\d", statement))
 
 
+def reserves_room(statement: str) -> bool:
+    return bool(re.search(r"(?i)\b(dup|resb|times)\b", statement))
+
+
 def base_like(statement: str, number: int, bits: int, wanted: Base | None = None) -> Base:
     """The base that a statement writes numbers in, unless another is wanted and suits this one."""
     if wanted == "signed" or (not wanted and has_negative_number(statement)):

@@ -65,9 +65,9 @@ def test_the_timer_does_not_count_as_changing_a_register(debug_lines):
 
 
 def test_a_condition_means_the_local_of_its_own_procedure(debug_lines):
-    other = "g proc m:word, n:word|there: nop|ret|g endp|.startup|invoke g, 1, 2|"
+    other = "g proc m:word, n:word|inner: nop|ret|g endp|.startup|invoke g, 1, 2|"
     rig = debug_lines(WITH_A_LOCAL.replace(".startup|here: ", other), header=".model small, c")
-    rig.do("break there if n == 2")
+    rig.do("break inner if n == 2")
     assert rig.go("run").reason == "breakpoint"
 
 
