@@ -226,7 +226,7 @@ class Inspection:
         if context != "repl":
             watch = Watch.parse(text)
             value = self._evaluate(watch.expression, frame_id)
-            value = watch.subject(self._computer, value) if watch.count else value
+            value = watch.subject(self._computer, value) if watch.length else value
             return self._described(value, "result") | {"result": watch.show(self._computer, value)}
         answer = commands.execute(self._debugger, text)
         if "=" in text:

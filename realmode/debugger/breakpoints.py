@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, NoReturn, TypeVar
 
 from asm.sources import canonical
 from emu import rom
@@ -99,7 +99,9 @@ class Breakpoint(NamedTuple):
         if self.kind == "write":
             return f"This instruction last wrote to {self.label}."
         if flaw := self.flaw():
-            return f"Stopped at {self.label}, whose condition is broken: {flaw}."
+            return f"Stopped at {self.label}, whose condition is broken: {flaw}" + (
+                "" if flaw.endswith("?") else "."
+            )
         if self.kind in ("change", "value"):
             return f"{self.label} is about to change." if backwards else f"{self.label} changed."
         return f"Stopped at {self.label}." if self.label else ""
@@ -185,6 +187,19 @@ def with_condition(computer: Computer, breakpoint: Breakpoint, text: str) -> Bre
     return breakpoint._replace(label=f"{breakpoint.label} if {text.strip()}", condition=condition)
 
 
+def with_any_condition(computer: Computer, breakpoint: Breakpoint, text: str) -> Breakpoint:
+    """One that cannot be read is kept as a broken one, so that the breakpoint stops and says so."""
+    try:
+        return with_condition(computer, breakpoint, text)
+    except UsageError as error:
+        reason = str(error)
+
+    def broken() -> NoReturn:
+        raise UsageError(reason)
+
+    return breakpoint._replace(label=f"{breakpoint.label} if {text.strip()}", condition=broken)
+
+
 @contextmanager
 def armed(
     computer: Computer, breakpoints: Sequence[Breakpoint], report: Callable[[Hit], bool]
@@ -264,8 +279,6 @@ class _Hooks:
             self._report(Hit(breakpoint, number, is_ahead=False))
 
     def watch_value(self, breakpoint: Breakpoint, value: WatchedValue) -> Iterator[Undo]:
-        """Stores to its memory are enough, unless it depends on a register or a pointer."""
-
         def on_store(address: int, data: bytes) -> None:
             if value.read() != self._after(address, data, value.read):
                 self._stored(breakpoint, address, data)
@@ -273,7 +286,8 @@ class _Hooks:
         def on_change(number: int) -> bool:
             return breakpoint.holds() and self._report(Hit(breakpoint, number, is_ahead=False))
 
-        if value.needs_polling():
+        value.read()  # its program may have been loaded since the last time
+        if value.is_polled:
             poll = self._polls[breakpoint] = Poll(self._computer, value, on_change)
             yield self._cpu.watch_all(poll.on_instruction)
         else:

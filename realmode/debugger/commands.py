@@ -36,7 +36,7 @@ def execute(debugger: Debugger, line: str, more: Mapping[str, Command] | None = 
 def show(debugger: Debugger, text: str) -> str:
     """An expression, which may end in a count and a format."""
     watch = Watch.parse(text)
-    if watch.count or watch.base:
+    if watch.length or watch.base:
         return watch.show(debugger.computer, watch.evaluate(debugger.computer, debugger.slots()))
     return debugger.show(text)
 
@@ -71,7 +71,7 @@ def _break(debugger: Debugger, text: str) -> str:
 def parse_watchpoint(debugger: Debugger, text: str) -> breakpoints.Breakpoint:
     what, condition = split_condition(text)
     computer, watch = debugger.computer, Watch.parse(what)
-    if not watch.count and following.is_place(computer, watch.expression):
+    if not watch.length and following.is_place(computer, watch.expression):
         found = breakpoints.on_place(computer, watch.expression)
     else:
         found = breakpoints.on_value(computer, watch)
@@ -80,7 +80,7 @@ def parse_watchpoint(debugger: Debugger, text: str) -> breakpoints.Breakpoint:
 
 def _watch(debugger: Debugger, text: str) -> str:
     found = parse_watchpoint(debugger, text)
-    is_slow = found.value and found.value.needs_polling()
+    is_slow = found.value and found.value.is_polled
     return _add(debugger, found) + (f". {SLOW}" if is_slow else "")
 
 

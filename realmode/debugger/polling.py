@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from emu import rom
 from emu.memory import GRAPHICS
@@ -23,10 +24,9 @@ class WatchedValue:
         self._computer = computer
         self._watch = watch
         self._expression = following.expression(computer, watch.expression, inputs=self.inputs)
-        try:
-            watch.subject(computer, self._expression())
-        except UnknownName:
-            return
+        if watch.length:
+            with suppress(UnknownName):
+                watch.subject(computer, self._expression())  # which refuses what has no place
         if not (self.read() is None or self.inputs.registers or self.inputs.memory):
             raise UsageError(f"{watch.expression} is a constant, so it never changes")
 
@@ -42,8 +42,9 @@ class WatchedValue:
             return value.place.read(self._computer)
         return value.number, value.real
 
-    def needs_polling(self) -> bool:
-        self.read()
+    @property
+    def is_polled(self) -> bool:
+        """Whether stores to its memory would not show every change."""
         is_on_card = any(each.start in GRAPHICS for each in self.inputs.memory)  # not plain RAM
         return bool(self.inputs.registers or self.inputs.has_pointer or is_on_card)
 

@@ -14,14 +14,16 @@ from realmode.analysis.callstack import Frame
 from realmode.analysis.registers import GENERAL, HALVES, read, wide_in_use
 from realmode.analysis.sourcemap import SourceMap
 from realmode.analysis.values import Base
+from realmode.computer.computer import Computer
 from realmode.debugger import operands
 from realmode.debugger.operands import Value
-from realmode.debugger.places import Place, scalar
+from realmode.debugger.places import Place, peek, scalar
 from realmode.debugger.session import Debugger
 from realmode.debugger.stack import StackWord
 
 USUAL_REGISTERS = (*GENERAL, "ds", "es", "ss", "cs", "ip")
 _MOST_STRUCTURES = 256  # in an array whose fields are listed; a longer one is shown as bytes
+_MOST_CHARACTERS = 120
 _FIRST_LINES = 4  # of a variable, which say how it is written
 
 
@@ -40,6 +42,7 @@ class VariableRow(NamedTuple):
     is_local: bool = False
     is_quoted: bool = False  # the source gives it as text
     has_negatives: bool = False  # the source gives it a negative number
+    is_buffer: bool = False  # the source only gives it room
 
     @property
     def base(self) -> Base:
@@ -48,18 +51,50 @@ class VariableRow(NamedTuple):
             return "signed"
         return "characters" if self.is_quoted and self.place.width == 1 else "unsigned"
 
-    def leaves(self) -> Iterator[VariableRow]:
-        """Itself; or if it holds structures, each of their fields."""
+    @property
+    def type(self) -> str:
+        return values.type_of(self.place.shape)
+
+    @property
+    def may_be_text(self) -> bool:
+        place = self.place
+        return (self.is_quoted or self.is_buffer) and place.width == 1 < place.length
+
+    def text(self, computer: Computer) -> str | None:
+        """Its start, if the source gives it as text, or if it is a buffer that now holds some."""
+        data = peek(computer, self.place.address, min(self.place.size, _MOST_CHARACTERS))
+        if not (self.may_be_text and (self.is_quoted or values.is_text(data))):
+            return None
+        return values.as_text(data[: len(data.rstrip(b"\0")) + 1])
+
+    def summary(self, computer: Computer) -> str:
+        """Of structures."""
+        if self.place.length > 1:
+            return self.type
+        fields = map(self.place.part, range(self.place.part_count))
+        return ", ".join(f"{name} {_briefly(computer, place)}" for name, place in fields)
+
+    def parts(self) -> list[VariableRow]:
+        """A structure's fields, or an array's structures."""
         place = self.place
         if not place.shape.fields:
-            yield self
-        elif place.length > _MOST_STRUCTURES:
-            as_bytes = scalar("byte")._replace(size=place.size)
-            yield self._replace(place=place._replace(shape=as_bytes))
-        else:
-            for part, inner in map(place.part, range(place.part_count)):
-                name = self.name + part if place.length > 1 else f"{self.name}.{part}"
-                yield from self._replace(name=name, place=inner).leaves()
+            return []
+        if place.length > _MOST_STRUCTURES:
+            as_bytes = place._replace(shape=scalar("byte")._replace(size=place.size))
+            return [VariableRow(f"byte ptr {self.name}", as_bytes, self.is_local)]
+        dot = "" if place.length > 1 else "."
+        return [
+            self._replace(
+                name=f"{self.name}{dot}{name}", place=inner, is_quoted=False, is_buffer=True
+            )
+            for name, inner in map(place.part, range(place.part_count))
+        ]
+
+
+def _briefly(computer: Computer, place: Place) -> str:
+    if place.part_count:
+        return "…"
+    return str(values.value_of(place.shape, place.read(computer)))
 
 
 def register(debugger: Debugger, name: str) -> RegisterRow:
@@ -81,7 +116,9 @@ def flags(debugger: Debugger) -> dict[str, RegisterRow]:
 
 def variables(debugger: Debugger) -> list[VariableRow]:
     """The present procedure's parameters and locals, and then the global variables."""
-    slots = [VariableRow(name, place, is_local=True) for name, place in debugger.slots()]
+    slots = [
+        VariableRow(name, place, is_local=True, is_buffer=True) for name, place in debugger.slots()
+    ]
     return [*slots, *global_variables(debugger.computer.source)]
 
 
@@ -90,7 +127,11 @@ def global_variables(source: SourceMap) -> tuple[VariableRow, ...]:
     rows = []
     for symbol in source.all_variables:
         line = "\n".join(islice(_statements(source, symbol), _FIRST_LINES))
-        written = values.has_quotes(line), values.has_negative_number(line)
+        written = (
+            values.has_quotes(line),
+            values.has_negative_number(line),
+            values.reserves_room(line),
+        )
         rows.append(VariableRow(symbol.name, Place.of(symbol, source), False, *written))
     return tuple(rows)
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from asm.program import Location
@@ -24,7 +24,7 @@ from realmode.analysis.values import Base
 from realmode.computer import keys
 from realmode.computer.computer import Computer
 from realmode.computer.pacer import Pacer
-from realmode.debugger import breakpoints, explanation, expressions, faults, operands
+from realmode.debugger import explanation, expressions, faults, operands
 from realmode.debugger.backward import AT_THE_START, Backward
 from realmode.debugger.breakpoints import Breakpoint
 from realmode.debugger.code import Code
@@ -192,15 +192,6 @@ class Debugger:
 
     def send(self, event: Event) -> None:
         self.change(partial(self._machine.send, event))
-
-    def set_line_breakpoints(self, lines: Iterable[tuple[str, int]]) -> None:
-        """For a face that keeps them in its editor. Those with no code to stop at are left out."""
-        self.breakpoints = []
-        for file, line in lines:
-            with suppress(UsageError):
-                self.breakpoints.append(
-                    breakpoints.at_line(self.code, self.code.find_file(file), line)
-                )
 
     # Moving
 

@@ -26,7 +26,7 @@ _MOST_ELEMENTS_SHOWN = 64
 
 class Watch(NamedTuple):
     expression: str
-    count: int = 0  # of elements in memory; 0 leaves that to the variable
+    length: int = 0  # how many elements in memory; 0 leaves that to the variable
     base: Base | None = None
 
     @classmethod
@@ -38,15 +38,15 @@ class Watch(NamedTuple):
         return cls(text[: match.start()].strip(), int(match[1] or 0), base)
 
     def __str__(self) -> str:
-        ending = f"{self.count or ''}{_LETTERS[self.base] if self.base else ''}"
+        ending = f"{self.length or ''}{_LETTERS[self.base] if self.base else ''}"
         return f"{self.expression},{ending}" if ending else self.expression
 
     def subject(self, computer: Computer, value: Value) -> Value:
         """What is watched, given the value. A variable is its contents, in NASM too."""
         place = value.place
-        if self.count:
+        if self.length:
             place = expressions.place_of(value)
-            size = min(self.count * place.width, 0x10000)
+            size = min(self.length * place.width, 0x10000)
             place = place._replace(shape=place.shape._replace(size=size))
         elif not (place and place.shape.name):
             return value

@@ -19,6 +19,7 @@ from realmode.errors import RealmodeError
 from realmode.language.workspace import Workspace
 from realmode.studio import theme
 from realmode.studio.bars import Bars
+from realmode.studio.breakpoints import Breakpoints
 from realmode.studio.builder import Builder
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.preferences import Preferences
@@ -42,7 +43,8 @@ class Parts(QMainWindow):
         self.tabs = tabs = Tabs(workspace, self.builder, preferences)
         self.runner = Runner(tabs, self.builder, launch)
         self.review = Review(tabs, self.builder, self.runner)
-        self.bench = Workbench(tabs, self.runner, self.review)
+        self.breakpoints = Breakpoints(tabs, self.runner)
+        self.bench = Workbench(tabs, self.runner, self.review, self.breakpoints)
         self.bars = Bars(tabs, self.runner, preferences)
         self.start_page = start = StartPage()
         start.wants_text.connect(lambda text, stem: tabs.new(text, stem).setFocus())

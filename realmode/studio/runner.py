@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from asm.sources import canonical
+from realmode.analysis.values import Base
 from realmode.computer.launch import Launch, read_later
 from realmode.computer.program import Program
 from realmode.errors import LoadError, RealmodeError, UsageError
@@ -65,6 +66,7 @@ class Runner(QObject):
         self.by_instruction = False  # how far a step goes
         self.lines_per_second = 0
         self.check = False
+        self.base: Base | None = "hexadecimal"  # of the registers, and so of the explanation
         self.is_muted = False
         self.tail = launch().tail
         self._tabs = tabs
@@ -81,7 +83,6 @@ class Runner(QObject):
         self._has_keyboard = False
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._take_turn)
-        tabs.breakpoints_changed.connect(self._pass_breakpoints)
         tabs.edited.connect(self._drop_refusal)
         tabs.currentChanged.connect(self._on_turn)
         builder.failed.connect(self._on_failed_build)
@@ -181,7 +182,6 @@ class Runner(QObject):
         self._debugger = debugger = self.case(self._remark) if self.case else self._debug(program)
         debugger.real_time = True
         self._input = LiveInput(debugger)
-        self._pass_breakpoints()
         self.started.emit()
 
     def _debug(self, program: Program) -> Debugger:
@@ -257,15 +257,6 @@ class Runner(QObject):
             return None
         location = debugger.location()
         return self.as_edited(extent_of(location)) if location else None
-
-    def _pass_breakpoints(self) -> None:
-        wanted = []
-        for file, path, lines in self._versions():
-            page = self._tabs.page_of(path)
-            for line in page.editor.breakpoints if page else ():
-                wanted.append((file, bisect_left(lines, line - 1) + 1))
-        if self.debugger:
-            self.debugger.set_line_breakpoints(wanted)
 
     # Moving
 

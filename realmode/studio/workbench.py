@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QSizePolicy
 
 from realmode.language.problems import Checked
 from realmode.studio.arrangement import Arrangement
+from realmode.studio.breakpoints import Breakpoints
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.groups import bring_to_front, offer, set_note
+from realmode.studio.panes.breakpoints import BreakpointsPane
 from realmode.studio.panes.devices import DevicesPane
 from realmode.studio.panes.disassembly import DisassemblyPane
 from realmode.studio.panes.grid import BaseChooser
@@ -20,6 +22,7 @@ from realmode.studio.panes.screen import ENLARGE_KEY, ScreenPane
 from realmode.studio.panes.stack import StackPane
 from realmode.studio.panes.timeline import TimelinePane
 from realmode.studio.panes.variables import VariablesPane
+from realmode.studio.panes.watches import WatchesPane
 from realmode.studio.review import Review
 from realmode.studio.runner import Runner
 from realmode.studio.splitter import REST, Splitter
@@ -34,7 +37,7 @@ _TYPING_MS = 1500  # for so long after a key, the editor keeps its size
 
 
 class Workbench(Arrangement):
-    def __init__(self, tabs: Tabs, runner: Runner, review: Review) -> None:
+    def __init__(self, tabs: Tabs, runner: Runner, review: Review, marks: Breakpoints) -> None:
         self._status, self._mode = label(style="muted"), label(style="muted")
         self.pc_screen, self.devices = ScreenPane(runner), DevicesPane(runner)
         outputs = Splitter(
@@ -57,9 +60,11 @@ class Workbench(Arrangement):
         self.output = below.add(OutputPane(runner))
         self.disassembly = code.add(DisassemblyPane(runner), on_request=True)
         self.registers = cpu.add(it := RegistersPane(runner, "Registers"), BaseChooser(it))
-        self.variables = data.add(v := VariablesPane(runner), BaseChooser(v, "As written"))
+        self.variables = data.add(VariablesPane(runner))
+        self.watches = data.add(WatchesPane(runner, marks))
         self.memory = data.add(m := MemoryPane(runner), m.address, BaseChooser(m))
         self.stack = calls.add(s := StackPane(runner, "Stack"), BaseChooser(s))
+        self.breakpoints = calls.add(BreakpointsPane(runner, marks), on_request=True)
 
         self.start_arranging()
         self._typing.timeout.connect(self.arrange)
@@ -70,6 +75,13 @@ class Workbench(Arrangement):
         self.disassembly.wants_place.connect(tabs.show_place)
         runner.changed.connect(self._follow_the_run)
         runner.built.connect(self._show_errors)
+        self.stack.wants_place.connect(tabs.show_place)
+        self.breakpoints.wants_place.connect(tabs.show_place)
+        self.disassembly.wants_breakpoint.connect(marks.toggle_at)
+        marks.passed.connect(self.disassembly.refresh)
+        for grid in (self.registers, self.variables, self.memory, self.stack):
+            grid.wants_watch.connect(self.watches.add)
+        review.changed.connect(self.breakpoints.refresh)
         review.changed.connect(self._show_problems)
         runner.changed.connect(self._show_mode)
         runner.wants_keyboard.connect(self.pc_screen.setFocus)

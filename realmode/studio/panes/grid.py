@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
@@ -37,7 +38,7 @@ from PySide6.QtWidgets import (
 )
 
 from realmode.analysis import values
-from realmode.analysis.values import BASES, Base
+from realmode.analysis.values import Base
 from realmode.debugger import operands
 from realmode.debugger.operands import Value
 from realmode.debugger.places import Place
@@ -56,7 +57,10 @@ _MIDDLE = _Align.AlignVCenter
 _FIXED = Qt.ItemFlag.ItemIsEnabled
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 PADDING = 5
-_BASE_NAMES = {"hexadecimal": "Hex", "characters": "Text"}
+BASE_NAMES: dict[Base, str] = {
+    "hexadecimal": "Hex", "unsigned": "Unsigned", "signed": "Signed", "binary": "Binary",
+    "characters": "Text",
+}  # fmt: skip
 
 
 class Cell(NamedTuple):
@@ -65,12 +69,15 @@ class Cell(NamedTuple):
     colour: str = ""  # of the caption
     name: str = ""  # what to call the value
     value: Value | None = None
-    base: Base = "hexadecimal"
+    base: Base | None = None  # that of bare digits typed into it
     is_changed: bool = False
     tint: str = ""
     note: str = ""  # words after the value
     is_faint: bool = False
     is_prose: bool = False  # the caption is words, and not a name from the source
+    is_typed: bool = False  # its text can be edited, although it is no value
+    tip: str = ""
+    arrow: str = ""  # before the caption, to show whether its row is folded
 
 
 def value_cell(debugger: Debugger, name: str, value: Value, is_changed: bool, base: Base) -> Cell:
@@ -95,8 +102,8 @@ class BaseChooser(QComboBox):
         having(self, toolTip="How numbers are shown", accessibleName="Number base")
         if usual:
             self.addItem(usual, None)
-        for base in BASES:
-            self.addItem(_BASE_NAMES.get(base, base.capitalize()), base)
+        for base, name in BASE_NAMES.items():
+            self.addItem(name, base)
         self.currentIndexChanged.connect(lambda: grid.set_base(self.currentData()))
         grid.base = self.currentData()
 
@@ -104,7 +111,8 @@ class BaseChooser(QComboBox):
 class Grid(QTableView):
     """A pane gives its `shape` and each `cell`. Only the cells in sight are ever asked for."""
 
-    typed_in = Signal(object, str)  # a cell, and its new value
+    typed_in = Signal(QModelIndex, object, str)  # a cell, and its new text
+    wants_watch = Signal(str)
     empty_text = "Run the program to see this."
 
     def __init__(self, runner: Runner, name: str) -> None:
@@ -118,19 +126,32 @@ class Grid(QTableView):
         self._spans: dict[int, list[int]] = {}
         self.setModel(self._table)
         self.setItemDelegate(_CellPainter(self))
-        self.setFont(theme.code_font(theme.CODE_SIZE - 2))
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.setEditTriggers(QTableView.EditTrigger.DoubleClicked)
+        self.setEditTriggers(
+            QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.AnyKeyPressed
+        )
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.hide()
             header.setMinimumSectionSize(1)
-        self._row_height = self.fontMetrics().height() + 7
-        self.verticalHeader().setDefaultSectionSize(self._row_height)
+        self._take_font()
+        self.clicked.connect(self.activate)
         self.verticalScrollBar().valueChanged.connect(self._join_columns)
         self.typed_in.connect(self.change, Qt.ConnectionType.QueuedConnection)
         runner.started.connect(self.viewport().update)
         runner.changed.connect(self.refresh)
+
+    def _take_font(self) -> None:
+        self.setFont(theme.pane_font())
+        self.prose_font = theme.prose_font()
+        self._row_height = self.fontMetrics().height() + 7
+        self.verticalHeader().setDefaultSectionSize(self._row_height)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._take_font()
+            self.refresh()
 
     def shape(self, debugger: Debugger) -> tuple[int, Sequence[int]]:
         """The number of rows, and the width of each column."""
@@ -142,6 +163,16 @@ class Grid(QTableView):
     def spans(self, row: int) -> Sequence[int]:
         """How many columns each cell of a row takes, if not one."""
         return ()
+
+    def idle_shape(self) -> tuple[int, Sequence[int]]:
+        """While there is no run."""
+        return 0, []
+
+    def idle_cell(self, row: int, column: int) -> Cell:
+        return Cell()
+
+    def activate(self, index: QModelIndex) -> None:
+        """At a click on a cell, or at Enter on one that cannot be edited."""
 
     def _join_columns(self) -> None:
         first = max(self.rowAt(0), 0)
@@ -174,7 +205,7 @@ class Grid(QTableView):
         debugger = self.runner.debugger
         if debugger and (debugger.searching or not self.isVisible()):
             return
-        rows, widths = self.shape(debugger) if debugger else (0, [])
+        rows, widths = self.shape(debugger) if debugger else self.idle_shape()
         old, self._cells = self._cells, {}
         if (rows, widths) != self._shape:
             self._shape, old = (rows, widths), {}
@@ -199,8 +230,8 @@ class Grid(QTableView):
 
     def cell_at(self, index: _Index) -> Cell:
         key, debugger = (index.row(), index.column()), self.runner.still
-        if key not in self._cells and debugger and index.isValid():
-            self._cells[key] = self.cell(debugger, *key)
+        if key not in self._cells and index.isValid():
+            self._cells[key] = self.cell(debugger, *key) if debugger else self.idle_cell(*key)
         return self._cells.get(key, Cell())
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -214,22 +245,45 @@ class Grid(QTableView):
                 painter.drawText(box, _Align.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._edit_current()
-        else:
+        index = self.currentIndex()
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
+        elif index.flags() == _EDITABLE:
+            self.edit_current()
+        elif index.isValid():
+            self.activate(index)
 
-    def _edit_current(self) -> None:
-        if self.cell_at(self.currentIndex()).value and self.state() != self.State.EditingState:
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's would jump to a cell that begins with what was typed."""
+
+    def edit_current(self) -> None:
+        if self.state() != self.State.EditingState:
             self.edit(self.currentIndex())
 
+    def new_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        return menu
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if self.cell_at(self.currentIndex()).value:
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu, index = self.new_menu(), self.currentIndex()
+        if self.cell_at(index).value:
             menu.addAction("&Who wrote this?\tAlt+W", self.ask_who_wrote)
-            menu.addAction("&Change it\tEnter", self._edit_current)
+            menu.addAction("&Change it\tEnter", self.edit_current)
+        if index.isValid():
+            self.fill_menu(menu, index)
+        if not menu.isEmpty():
             menu.popup(event.globalPos())
+
+    def fill_menu(self, menu: QMenu, index: QModelIndex) -> None:
+        if text := self.expression_at(index):
+            menu.addAction("W&atch this", lambda: self.wants_watch.emit(text))
+
+    def expression_at(self, index: QModelIndex) -> str:
+        value = self.cell_at(index).value
+        if value and value.place:
+            return f"{value.place.shape.type} ptr {value.place}"
+        return value.name if value else ""
 
     def ask_who_wrote(self) -> None:
         cell = self.cell_at(self.currentIndex())
@@ -237,9 +291,10 @@ class Grid(QTableView):
             raise UsageError("choose a value first")
         self.runner.move(lambda debugger: debugger.go_to_last_write(cell.name, cell.value))
 
-    def change(self, cell: Cell, typed: str) -> None:
+    def change(self, index: QModelIndex, cell: Cell, typed: str) -> None:
         if cell.value and typed != cell.text:
-            self.runner.assign(cell.value, values.as_expression(typed, cell.value.bits, cell.base))
+            text = values.as_expression(typed, cell.value.bits, cell.base) if cell.base else typed
+            self.runner.assign(cell.value, text)
 
 
 class _Table(QAbstractTableModel):
@@ -270,25 +325,26 @@ class _Table(QAbstractTableModel):
         return self._columns
 
     def flags(self, index: _Index) -> Qt.ItemFlag:
-        return _EDITABLE if self._grid.cell_at(index).value else _FIXED
+        cell = self._grid.cell_at(index)
+        return _EDITABLE if cell.value or cell.is_typed else _FIXED
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> str | None:
         cell = self._grid.cell_at(index)
         if role == _Role.EditRole:
             return cell.text
         if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
-            return f"{cell.caption} {cell.text}".strip()
+            return f"{cell.caption} {cell.text}".strip() or cell.note
         if role != _Role.ToolTipRole:
             return None
-        tip = cell.caption
-        if cell.value and cell.value.bits and cell.value.real is None:
+        tip = cell.tip or cell.caption
+        if not cell.tip and cell.value and cell.value.bits and cell.value.real is None:
             tip = f"{cell.name} = {values.in_every_base(cell.value.number, cell.value.bits)}"
         return f"<nobr>{escape(tip)}</nobr>" if tip else None
 
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
         """The change is made a moment later, since Qt cannot show a refusal from here."""
         cell = self._grid.cell_at(index)
-        self._grid.typed_in.emit(cell, str(value))
+        self._grid.typed_in.emit(self.index(index.row(), index.column()), cell, str(value))
         return True
 
 
@@ -296,28 +352,28 @@ class _CellPainter(QStyledItemDelegate):
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid = grid
-        self._words = theme.prose_font()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         grid, look = self._grid, theme.current()
         cell, box = grid.cell_at(index), option.rect
-        if not (cell.text or cell.caption or option.state & QStyle.StateFlag.State_HasFocus):
+        has_focus = option.state & QStyle.StateFlag.State_HasFocus
+        if not (cell.text or cell.caption or cell.note or has_focus):
             return
         painter.save()
         if cell.tint:
             painter.fillRect(box.adjusted(0, 1, 0, -1), QColor(cell.tint))
-        has_focus = option.state & QStyle.StateFlag.State_HasFocus
         if cell.is_changed or has_focus:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(look.accent), 1.5) if has_focus else Qt.PenStyle.NoPen)
             painter.setBrush(QColor(look.changed) if cell.is_changed else Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(QRectF(box).adjusted(1, 1, -1, -1), 4, 4)
         box = box.adjusted(min(PADDING, box.width() // 4), 0, 0, 0)
-        plain, words = grid.font(), self._words
-        colours = cell.colour or look.muted, look.muted if cell.is_faint else look.text, look.muted
-        fonts = words if cell.is_prose else plain, plain, words
-        for text, font, colour in zip(
-            (cell.caption, cell.text, cell.note), fonts, colours, strict=True
+        plain, words = grid.font(), grid.prose_font
+        for text, font, colour in (
+            (cell.arrow, plain, look.muted),
+            (cell.caption, words if cell.is_prose else plain, cell.colour or look.muted),
+            (cell.text, plain, look.muted if cell.is_faint else look.text),
+            (cell.note, words, look.muted),
         ):
             if text:
                 painter.setFont(font)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QLineEdit
 
 from asm.program import Symbol
 from emu.memory import linear
 from realmode.analysis.values import digits, widest
+from realmode.debugger.expressions import parse_address
 from realmode.debugger.places import Place, peek, scalar
 from realmode.errors import UsageError
 from realmode.studio import theme
@@ -26,7 +29,7 @@ _NAMES_WIDTH = 10  # characters, at the least
 class MemoryPane(Grid):
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner, "Memory")
-        self.address = QLineEdit(placeholderText="Go to: name, ds:si, B800:0000")
+        self.address = QLineEdit(placeholderText="Go to: name, ds:2000, es:di")
         self.address.setAccessibleName("Address")
         self.address.returnPressed.connect(self._go)
         self._segment = 0
@@ -37,20 +40,31 @@ class MemoryPane(Grid):
         runner.started.connect(self._go_to_variables)
 
     def _go_to_variables(self) -> None:
+        """Or to the place that the user asked for, if this program has it."""
         if debugger := self.runner.debugger:
             source, regs = debugger.computer.source, debugger.computer.machine.regs
             first = Place.of(source.variables[0], source) if source.variables else None
             self._segment, self._wanted = first[:2] if first else (regs.cs, regs.ip)
+            with suppress(UsageError):
+                self._segment, self._wanted, _ = self._asked_for(debugger)
+
+    def _asked_for(self, debugger: Debugger) -> Place:
+        return parse_address(debugger.computer, self.address.text())
 
     def _go(self) -> None:
         debugger = self.runner.still
         if debugger is None:
             raise UsageError("run the program first")
-        value = debugger.evaluate(self.address.text())
-        place = value.place or (debugger.computer.machine.regs.ds, value.number & 0xFFFF)
-        self._segment, self._wanted = place[:2]
+        self._segment, self._wanted, _ = self._asked_for(debugger)
         self.setFocus()
         self.refresh()
+
+    def change(self, index: QModelIndex, cell: Cell, typed: str) -> None:
+        """The next byte is then chosen, so that a table can be typed in."""
+        super().change(index, cell, typed)
+        if index == self.currentIndex():
+            row, column = divmod(index.row() * self._across + index.column(), self._across)
+            self.setCurrentIndex(self.model().index(row, column + 1))
 
     def refresh(self) -> None:
         top, across = self.verticalScrollBar().value(), self._across
@@ -71,7 +85,8 @@ class MemoryPane(Grid):
         source = debugger.computer.source
         self._variables = source.variables
         self._starts = [source.address_of(each) for each in source.variables]
-        first, each = self.width_for(9), self.width_for(widest(8, self.base or "hexadecimal"))
+        gap = 1 if self.base == "binary" else 0  # wider than the one inside a byte
+        first, each = self.width_for(9), self.width_for(widest(8, self.base or "hexadecimal") + gap)
 
         def needed(across: int) -> int:
             return first + across * each + self.width_for(across + 1)

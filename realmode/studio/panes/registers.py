@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from realmode.analysis.values import Base
 from realmode.debugger import rows
 from realmode.language.manual import FLAG_NAMES
 from realmode.studio import theme
@@ -28,6 +29,11 @@ def _wrapped(names: Sequence[str], across: int) -> list[list[str]]:
 class RegistersPane(Grid):
     _layout: Sequence[Sequence[str]] = ()
 
+    def set_base(self, base: Base | None) -> None:
+        """The sentence on the next instruction follows it."""
+        self.base = self.runner.base = base
+        self.runner.changed.emit()
+
     def shape(self, debugger: Debugger) -> tuple[int, Sequence[int]]:
         registers, is_binary = rows.registers(debugger), self.base == "binary"
         halves = {half.name: half for row in registers.values() for half in row.halves}
@@ -39,7 +45,7 @@ class RegistersPane(Grid):
         in_use = [name for name in registers if name not in rows.USUAL_REGISTERS]
         others = _wrapped([*filter(None, _OTHERS)], 1) if is_binary else _wrapped(_OTHERS, 3)
         self._layout = [*layout, *others, [""], *_wrapped(_FLAGS, 2), *_wrapped(in_use, 1)]
-        width = max(self.room, self.width_for(36 if is_binary and in_use else 30))
+        width = max(self.room, self.width_for(44 if is_binary and in_use else 30))
         return len(self._layout), [width // _COLUMNS] * _COLUMNS
 
     def spans(self, row: int) -> Sequence[int]:

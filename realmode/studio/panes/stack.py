@@ -1,32 +1,46 @@
-"""The stack from its top, with what each word is. Each call's words share a colour."""
+"""The calls, innermost first, each with its words on the stack. A call's words share a colour."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QModelIndex, Signal
+
+from realmode.analysis.callstack import Frame
 from realmode.analysis.values import widest
+from realmode.debugger import rows
+from realmode.debugger.stack import StackWord
+from realmode.language.problems import extent_of
 from realmode.studio import theme
 from realmode.studio.panes.grid import Cell, Grid, place_cell
 
 if TYPE_CHECKING:
     from realmode.debugger.session import Debugger
-    from realmode.debugger.stack import StackWord
 
 _ROLES = {"return": "instruction", "argument": "string", "local": "macro", "saved": "register"}
 
 
 class StackPane(Grid):
+    wants_place = Signal(object)
     empty_text = "The stack is empty."
-    _words: Sequence[StackWord] = ()
+    _rows: Sequence[Frame | StackWord] = ()
 
     def shape(self, debugger: Debugger) -> tuple[int, Sequence[int]]:
-        self._words = debugger.stack.words(debugger.frames())
+        self._rows = rows.stack(debugger)
         widths = [self.width_for(7) + 2, self.width_for(widest(16, self.base or "hexadecimal"))]
-        return len(self._words), [*widths, max(self.room - sum(widths), self.width_for(14))]
+        return len(self._rows), [*widths, max(self.room - sum(widths), self.width_for(14))]
+
+    def spans(self, row: int) -> Sequence[int]:
+        return () if isinstance(self._rows[row], StackWord) else [3]
 
     def cell(self, debugger: Debugger, row: int, column: int) -> Cell:
-        word, regs, look = self._words[row], debugger.computer.machine.regs, theme.current()
+        word, regs, look = self._rows[row], debugger.computer.machine.regs, theme.current()
+        if not isinstance(word, StackWord):
+            where = f"{Path(at.file).name}:{at.line}" if (at := word.location) else ""
+            call = Cell(caption=word.name, colour=look.accent, note=where, tint=look.window)
+            return call._replace(tip=f"{word.name} {where}")
         offset = word.place.offset
         if column == 0:
             pointer = "SP" if offset == regs.sp else "BP" if offset == regs.bp else "  "
@@ -35,4 +49,9 @@ class StackPane(Grid):
             cell = place_cell(debugger, word.place, self.base or "hexadecimal", f"SS:{offset:04X}")
             return cell._replace(tint=look.marks[word.depth % len(look.marks)])
         colour = look.code[_ROLES[word.kind]] if word.kind in _ROLES else ""
-        return Cell(caption=word.label, colour=colour, is_prose=True)
+        return Cell(caption=word.text, colour=colour, is_prose=True)
+
+    def activate(self, index: QModelIndex) -> None:
+        call = self._rows[index.row()]
+        if not isinstance(call, StackWord) and call.location:
+            self.wants_place.emit(self.runner.as_edited(extent_of(call.location)))

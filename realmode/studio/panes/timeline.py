@@ -26,7 +26,7 @@ def _sentence(runner: Runner, debugger: Debugger) -> str:
     if debugger.moving and not runner.lines_per_second:
         return "Running. F9 pauses."
     said = "" if debugger.moving else debugger.pause.message
-    parts = dict.fromkeys((runner.news, said, debugger.explanation()))
+    parts = dict.fromkeys((runner.news, said, debugger.explanation(runner.base)))
     return " ".join(filter(None, parts))
 
 

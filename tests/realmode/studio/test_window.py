@@ -113,7 +113,7 @@ def test_panes_follow_steps_both_ways_and_take_edits(student):
     assert student.rows(studio.bench.variables)[0] == "total 55"
     studio.bench.registers.set_base("signed")
     assert student.rows(studio.bench.registers)[0] == "AX 254 AH 0 AL -2"
-    student.press("F6", "F6")
+    student.press("F6", "F6", "F6")
     assert studio.bench.memory.hasFocus()
     words = " ".join(student.rows(studio.bench.memory)).split()  # a row's length goes by the font
     assert "37 00 01 02 03" in " ".join(each for each in words if len(each) == 2)
@@ -141,7 +141,7 @@ def test_running_again_takes_the_new_text_and_keeps_breakpoints(student):
         6,
         "total 10",
     )
-    assert student.rows(student.studio.bench.stack) == ["SP FFFE 0000 return to DOS"]
+    assert student.rows(student.studio.bench.stack)[1:] == ["SP FFFE 0000 return to DOS"]
 
 
 def test_the_screen_takes_keys_and_clicks_and_goes_back_in_time(student):
