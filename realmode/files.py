@@ -109,6 +109,10 @@ def _is_assembly(path: Path) -> bool:
     return reads_as_assembly(start.splitlines())
 
 
+def is_source(path: Path, lines: Iterable[str]) -> bool:
+    return bool(_SOURCE_NAME.search(path.name)) or reads_as_assembly(lines)
+
+
 def reads_as_assembly(lines: Iterable[str]) -> bool:
     """Whether over a quarter of the lines, comments apart, are the commonest statements."""
     code = [line for each in lines if (line := without_comment(each))]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from realmode.cli import options as shared
@@ -113,14 +113,11 @@ class _Case:
 
     def start(self, say: Say) -> Debugger:
         options, dates = self._options, self._dates()
-        with ExitStack() as resources:
-            computer = reopening.computer_at(
-                self._path, resources, spec_path=options.spec, name=options.case,
-                given=options.given or "", student=options.student,
-            )  # fmt: skip
-            computer.on_message.add(say)
-            debugger = Debugger(computer)
-            debugger.resources.push(resources.pop_all())
+        prepare = partial(
+            reopening.computer_at, self._path, spec_path=options.spec, name=options.case,
+            given=options.given or "", student=options.student,
+        )  # fmt: skip
+        debugger = reloading.debug_prepared(prepare, say)
         self._dates_at_start = dates
         return _joined(debugger, options)
 

@@ -6,7 +6,6 @@ Words after -- are the program's own arguments.
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 
 from asm.sources import canonical
 from realmode.cli import assembling
@@ -18,7 +17,7 @@ from realmode.studio.requirements import obstacle
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", metavar="FILE", nargs="*", help="sources to open, old or new")
+    parser.add_argument("files", metavar="FILE", nargs="*", help="sources, programs or a folder")
     shared.add_machine_options(parser)
 
 
@@ -31,16 +30,10 @@ def execute(options: argparse.Namespace) -> int:
     files = [programs.find(name) for name in options.files]
     project = next((canonical(path) for path in files if path.is_dir()), None)
     build = assembling.build_options(options)._replace(project=project)
-    clear: list[Path] = []
-    offered: list[Path] = []
-    for path in files:
-        try:
-            clear.append(programs.program_in(path, build))
-        except programs.SeveralPrograms as several:
-            offered += several.programs
+    others = [programs.program_in(path, build) for path in files if canonical(path) != project]
 
     def launch() -> Launch:
         settings = shared.settings(options, live=True)._replace(build=build)
         return shared.launch(options, None, settings)
 
-    return app.run(clear, launch, offered)
+    return app.run(others, launch)

@@ -20,6 +20,7 @@ CPUS = ("8086", "186", "286", "386")
 LARGEST_IMAGE = 4 << 20
 PROGRAM_SUFFIXES = (".com", ".exe")
 DISK_SUFFIXES = (".img", ".ima", ".flp", ".bin")
+BINARY_SUFFIXES = PROGRAM_SUFFIXES + DISK_SUFFIXES
 
 
 class BuildOptions(NamedTuple):

@@ -59,8 +59,16 @@ def find(named: Path) -> Path | None:
         named /= NAME
     if named.parent == BUNDLED_FOLDER:
         return None
-    folders = [named.parent, *[*canonical(named.parent).parents][:_LEVELS_UP]]
-    return next(filter(None, map(_file_in, folders)), None)
+    return next(filter(None, map(_file_in, _folders_above(named))), None)
+
+
+def new_place(main: Path, project: Path | None) -> Path:
+    """In the project's folder, if `find` would look there."""
+    return (project if project and project in _folders_above(main) else main.parent) / NAME
+
+
+def _folders_above(file: Path) -> list[Path]:
+    return [file.parent, *[*canonical(file.parent).parents][:_LEVELS_UP]]
 
 
 def _file_in(folder: Path) -> Path | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from asm.sources import Sources
 from realmode.computer import program as programs
+from realmode.computer.computer import Computer
 from realmode.computer.launch import Launch
 from realmode.computer.program import BuildOptions, Program
 from realmode.debugger import breakpoints, commands
@@ -28,6 +29,16 @@ def debug(launch: Launch, say: Say, stops_at_int_3: bool = True) -> Debugger:
         on_failure.callback(computer.close)
         debugger = Debugger(computer, stops_at_int_3=stops_at_int_3)
         on_failure.pop_all()
+    return debugger
+
+
+def debug_prepared(prepare: Callable[[ExitStack], Computer], say: Say) -> Debugger:
+    """A PC that a case has set up. What `prepare` opens is closed with the debugger."""
+    with ExitStack() as resources:
+        computer = prepare(resources)
+        computer.on_message.add(say)
+        debugger = Debugger(computer)
+        debugger.resources.push(resources.pop_all())
     return debugger
 
 

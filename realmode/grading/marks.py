@@ -111,10 +111,14 @@ def _by_name(program: list[str], spec: Path, case: Case, verdict: CaseVerdict) -
     if verdict.given is None:
         return ""
     words = map(shell_word, [*program, "--spec", str(spec), "--case", case.name])
-    drawn = {key: each for key, each in verdict.given.items() if key in inputs.READERS}
-    return f"realmode debug {' '.join(words)}" + (
-        f" --given {shell_table(drawn)}" if case.template.slots else ""
-    )
+    drawn = drawn_inputs(case, verdict)
+    return f"realmode debug {' '.join(words)}" + (f" --given {shell_table(drawn)}" if drawn else "")
+
+
+def drawn_inputs(case: Case, verdict: CaseVerdict) -> dict[str, Any]:
+    """The inputs that a case failed on, if it has random ones."""
+    given = verdict.given if verdict.given and case.template.slots else {}
+    return {key: each for key, each in given.items() if key in inputs.READERS}
 
 
 def number(points: float) -> str:

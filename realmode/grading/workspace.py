@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -40,6 +40,8 @@ class Copy(NamedTuple):
     from_canvas: Sequence[str] = ()
     is_reference: bool = False  # so it may use the reference's files
     unreadable: Sequence[str] = ()  # why files were left out
+    unsaved: Mapping[Path, bytes] | None = None  # if the plain file is a student's, in an editor
+    project: Path | None = None  # the folder that is open there
 
 
 class BuiltSubmission(NamedTuple):
@@ -103,15 +105,17 @@ class GradingWorkspace:
         withheld: Collection[str],
         devices: Sequence[Choice] = (),
         submitted: Collection[Path] = (),
+        root: Path | None = None,
     ) -> GradingWorkspace:
         """Builds the reference, to learn which files are its own. Raises LoadError if that fails.
 
-        `submitted` are the paths of all the work that will be graded.
+        `submitted` are the paths of all the work that will be graded. A `root` is the caller's own.
         """
-        temporary = tempfile.TemporaryDirectory(prefix="realmode-", ignore_cleanup_errors=True)
-        root = canonical(resources.enter_context(temporary))
+        if root is None:
+            temporary = tempfile.TemporaryDirectory(prefix="realmode-", ignore_cleanup_errors=True)
+            root = canonical(resources.enter_context(temporary))
         workspace = cls(spec, root, PrivateFiles({*withheld, str(root)}), devices)
-        workspace._teachers.mkdir()
+        workspace._teachers.mkdir(exist_ok=True)
         for name, content in spec.teachers_sources.items():
             write_whole(workspace._teachers / name, content)
         workspace._keep_apart(submitted)
@@ -174,6 +178,18 @@ class GradingWorkspace:
             withheld = () if self._is_reference(path) else self.withheld
             return self.copy(roster.find([path], resources, withheld, each="student")[0])
 
+    def in_place(
+        self, file: Path, unsaved: Mapping[Path, bytes], project: Path | None, resources: ExitStack
+    ) -> Copy:
+        """A program that is being edited. In a project, drive C: is a copy of its folder."""
+        project = project if project and file.is_relative_to(project) else None
+        folder = Path(tempfile.mkdtemp(dir=self.root), "files")
+        copy = Copy(folder, file, is_alone=not project, unsaved=unsaved, project=project)
+        resources.callback(self.remove, copy)
+        data = uploads.in_folder(file.parent, self.withheld) if project else ()
+        uploads.Unpacker(folder).unpack(data)
+        return copy
+
     def remove(self, copy: Copy) -> None:
         shutil.rmtree(copy.folder.parent, ignore_errors=True)
 
@@ -185,9 +201,10 @@ class GradingWorkspace:
         spec, teachers = self._spec, [*self._teachers.iterdir()]
         build = BuildOptions(spec.dialect, [self._teachers] if teachers else [])
         if copy.file:
-            notes, found, data = [], _answering(question, [copy.file], spec.mains), copy.folder
+            notes, found, data = [], answering(question, [copy.file], spec.mains), copy.folder
             withheld = self._out_of_reach(copy.file, copy.is_reference)
-            build = build._replace(confine_to=[copy.file.parent], withheld=withheld)
+            build = build._replace(confine_to=[copy.project or copy.file.parent], withheld=withheld)
+            build = build._replace(unsaved=copy.unsaved, project=copy.project)
         else:
             mains = [*spec.mains, *question]
             notes = [f"{each}; it is left out" for each in copy.unreadable[:_MOST_NAMED]]
@@ -196,6 +213,8 @@ class GradingWorkspace:
             found = self._programs(copy, build, notes, question)
             data = _gather_data(found[0].parent, copy.folder)
         main, scratch = found[0], [copy.folder, self._teachers, copy.folder.parent]
+        if copy.unsaved is not None:
+            scratch.append(main.parent)
         if spec.driver:
             main, build = self._driven(copy, found, build, question)
             teachers.append(main)
@@ -229,7 +248,7 @@ class GradingWorkspace:
         files = tidying.files_in(folder)
         named = [p for p in files if main and p.as_posix().lower().endswith(f"/{main}".lower())]
         try:
-            named = _answering(question, files, self._spec.mains) if question else named
+            named = answering(question, files, self._spec.mains) if question else named
         except LoadError:
             if any(path.suffix.lower() in (".asm", ".com", ".exe") for path in files):
                 raise
@@ -265,14 +284,15 @@ class GradingWorkspace:
         includes = rb"(?im)^[ \t]*%?include\s+\W?" + re.escape(name.encode())
         if name and re.search(includes, driver.read_bytes()):
             alias = copy.folder.parent
-            shutil.copyfile(found[0], alias / name)
+            if name != found[0].name or copy.unsaved is None:  # An editor shows the file itself.
+                (alias / name).write_bytes(programs.sources_of(build).read_bytes(found[0]))
             return driver, build._replace(include_dirs=[self._teachers, alias, found[0].parent])
         if copy.file or found[0].name.lower() == name.lower():
             return driver, build._replace(modules=found[:1])
         return Path(shutil.copy(driver, found[0].parent)), build  # beside the modules that it needs
 
 
-def _answering(question: Sequence[str], files: list[Path], mains: Sequence[str]) -> list[Path]:
+def answering(question: Sequence[str], files: list[Path], mains: Sequence[str]) -> list[Path]:
     """The files that have the first of a question's names that any has. No other will do."""
 
     def is_called(path: Path, name: str) -> bool:

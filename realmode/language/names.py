@@ -4,23 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from asm.sources import EMU8086_LIBRARY, canonical
 from realmode.errors import UsageError
-from realmode.language.outline import Definition, Extent, Mention
+from realmode.language.outline import Definition, Entry, Extent, Mention
 from realmode.language.words import INSTRUCTIONS, Word, scan_line, syntax_of
 from realmode.language.workspace import Workspace
 
 _PRIVATE = ("parameter", "local")
-
-
-class Entry(NamedTuple):
-    """A row of a file's table of contents."""
-
-    definition: Definition
-    last_line: int
-    children: list[Definition]
 
 
 class Names:
@@ -97,17 +88,13 @@ class Names:
         return self.references(line, column)
 
     def symbols(self) -> list[Entry]:
-        outline = self.outline
-        everything = (each for same in outline.definitions.values() for each in same)
-        entries: list[Entry] = []
-        for each in sorted(everything, key=lambda each: each.extent):
-            if each.scope and entries:
-                entries[-1].children.append(each)
-                last = max(entries[-1].last_line, each.extent.line)
-                entries[-1] = entries[-1]._replace(last_line=last)
-            else:
-                entries.append(Entry(each, outline.last_lines.get(each, each.extent.line), []))
-        return entries
+        return self.outline.entries()
+
+    def everything(self) -> Iterator[Definition]:
+        """All that the program defines, this file's first."""
+        for outline in dict.fromkeys([self.outline, *self._outlines.values()]):
+            for entry in outline.entries():
+                yield from (entry.definition, *entry.children)
 
     def visible(self, line: int) -> Iterator[Definition]:
         """What a name on this line could mean."""

@@ -60,6 +60,14 @@ class Definition(NamedTuple):
     comment: str  # beside it, or else above it
 
 
+class Entry(NamedTuple):
+    """A row of a file's table of contents."""
+
+    definition: Definition
+    last_line: int
+    children: list[Definition]
+
+
 class Outline:
     def __init__(self, path: Path, lines: Sequence[str], dialect: str) -> None:
         self.definitions: dict[str, list[Definition]] = {}
@@ -76,6 +84,18 @@ class Outline:
             self._read([word for word in words if word.role != "comment"])
             self.scopes.append(self._scopes())
         self.last_lines |= dict.fromkeys(self._open, len(lines))
+
+    def entries(self) -> list[Entry]:
+        everything = (each for same in self.definitions.values() for each in same)
+        entries: list[Entry] = []
+        for each in sorted(everything, key=lambda each: each.extent):
+            if each.scope and entries:
+                entries[-1].children.append(each)
+                last = max(entries[-1].last_line, each.extent.line)
+                entries[-1] = entries[-1]._replace(last_line=last)
+            else:
+                entries.append(Entry(each, self.last_lines.get(each, each.extent.line), []))
+        return entries
 
     def key(self, name: str) -> str:
         return name if self._is_nasm else name.lower()

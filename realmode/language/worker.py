@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from realmode.computer.program import BuildOptions
+from realmode.errors import RealmodeError
 from realmode.language.completion import Completions, complete
 from realmode.language.names import Names
 from realmode.language.problems import Checked, check
@@ -34,6 +35,16 @@ def review(workspace: Workspace, path: Path) -> tuple[Checked, str]:
 
 def completions(workspace: Workspace, path: Path, line: int, column: int) -> Completions:
     return complete(Names(workspace, path), line, column)
+
+
+def attempt(_workspace: Workspace, function: Callable[..., Any], *arguments: object) -> Any:
+    """What the function returns, or why it refuses. Any other exception is a bug."""
+    try:
+        return function(*arguments)
+    except RealmodeError as error:
+        return error
+    except OSError as error:
+        return RealmodeError(f"{error.filename or 'this computer failed'}: {error.strerror}")
 
 
 class Worker:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,9 +17,10 @@ from asm.scanner import included_names, statements
 from asm.sources import EMU8086_LIBRARY, Sources, canonical
 from asm.synopsis import Synopsis
 from realmode.computer import project_file
-from realmode.computer.program import BuildOptions, recipe_of, sources_of
+from realmode.computer.building import BINARY_SUFFIXES
+from realmode.computer.program import BuildOptions, program_in, recipe_of, sources_of
 from realmode.errors import LoadError
-from realmode.files import Stamp, stamp_of
+from realmode.files import Stamp, is_source, stamp_of
 from realmode.language.outline import Outline
 
 if TYPE_CHECKING:
@@ -60,13 +62,22 @@ class Document:
 
 class Workspace:
     def __init__(self, options: BuildOptions | None = None) -> None:
-        self.options = options or BuildOptions()
+        self._options = options or BuildOptions()
         self.builds: dict[Path, Assembly] = {}  # the last good one of each main source
         self._mains: dict[Path, Path] = {}  # finding these reads whole folders, so they are kept
         self._linked: dict[tuple[Path, frozenset[str]], list[Path]] = {}
         self._recipes: dict[Path, Recipe | None] = {}
         self._open: dict[Path, Document] = {}
         self._saved: dict[Path, tuple[Stamp | None, Document]] = {}
+
+    @property
+    def options(self) -> BuildOptions:
+        return self._options
+
+    @options.setter
+    def options(self, options: BuildOptions) -> None:
+        if options != self._options:
+            self._options, self._mains, self._linked, self._recipes = options, {}, {}, {}
 
     def update(self, path: Path, text: str, encoding: str = "utf-8") -> None:
         """Uses the editor's text in place of this file, which need not exist."""
@@ -143,10 +154,13 @@ class Workspace:
     def main_of(self, path: Path) -> Path:
         """The source to build for this file: itself, unless it is a part of another."""
         path = canonical(path)
-        if self.document(path).synopsis.starts:
+        if path.suffix.lower() in BINARY_SUFFIXES or self.document(path).synopsis.starts:
             return path
         if path not in self._mains:
             users = [canonical(each) for each in project.programs_using(path, self._sources())]
+            if not (users or is_source(path, self.document(path).lines)):  # such as a README
+                with suppress(LoadError):
+                    users = [program_in(self.options.project or path.parent, self.options)]
             self._mains[path] = min(users, key=lambda each: each not in self._open, default=path)
         return self._mains[path]
 
@@ -164,6 +178,20 @@ class Workspace:
                     linked += dict.fromkeys(paths[0] for paths in choices if paths)
             self._linked[key] = linked
         return [self.with_includes(each) for each in self._linked[key]]
+
+    def files_around(self, path: Path) -> list[Path]:
+        """The sources of this file's program, the open files, and all in the project's folder."""
+        found = [each for files in self.modules(self.main_of(path)) for each in files]
+        found += self._open
+        if root := self.options.project:
+            sources = Sources()
+            folders = (folder for level in sources.levels(root) for folder in level)
+            found += (file for folder in folders for file in sources.files_in(folder, ("",)))
+        return [*dict.fromkeys(found)]
+
+    def short_name(self, path: Path) -> str:
+        root = self.options.project
+        return path.relative_to(root).as_posix() if root and root in path.parents else path.name
 
     def _key(self, path: Path) -> Path:
         """A file keeps the name that it is known by, even if the disk now spells it otherwise."""

@@ -21,16 +21,18 @@ def home() -> Path:
     return Path(QStandardPaths.writableLocation(place)) / "realmode"
 
 
-def run(files: Sequence[Path], launch: Callable[[], Launch], choices: Sequence[Path] = ()) -> int:
+def run(files: Sequence[Path], launch: Callable[[], Launch]) -> int:
     application = QApplication(["realmode"])
     application.setStyle("Fusion")
     studio = Studio(home(), launch)
-    studio.begin(files, choices)
+    studio.begin(files)
     sys.excepthook = lambda _kind, error, _traceback: studio.report(error)
 
     def end(number: int, _frame: object) -> None:
         """Unsaved text is offered again at the next start."""
         studio.tabs.keep_drafts()
+        studio.project.keep()
+        studio.checker.close()
         studio.builder.close()
         application.exit(128 + number)
 

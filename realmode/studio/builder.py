@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from realmode.errors import RealmodeError
+from realmode.language import worker
 from realmode.language.worker import Worker
 from realmode.language.workspace import Workspace
 
@@ -42,6 +44,15 @@ class Builder(QObject):
         """Queues one of the worker's jobs, in place of a call of the same that has not begun."""
         self._waiting[job] = arguments, then
         self._submit_next()
+
+    def attempt(
+        self,
+        function: Callable[..., _Answer],
+        *arguments: object,
+        then: Callable[[_Answer | RealmodeError], None],
+    ) -> None:
+        """Queues a plain function, whose refusal is its answer."""
+        self.ask(worker.attempt, function, *arguments, then=then)
 
     def _submit_next(self) -> None:
         self.start()

@@ -25,6 +25,8 @@ _STROKES = {
     "down": "M5 7.5l5 5 5-5",
     "enlarge": "M3.5 8V3.5H8M12 3.5h4.5V8M16.5 12v4.5H12M8 16.5H3.5V12",
     "error": "M10 3a7 7 0 1 0 .01 0M7.5 7.5l5 5M12.5 7.5l-5 5",
+    "passed": "M10 3a7 7 0 1 0 .01 0M6.8 10.2L9 12.5l4.2-5",
+    "waiting": "M10 3a7 7 0 1 0 .01 0",
     "warning": "M10 3l7.5 13.5h-15zM10 8.5v3.5M10 14.2v.1",
     "hint": "M7.5 14v-1.5a5 5 0 1 1 5 0V14zM8.5 17h3",
     "note": "M10 3a7 7 0 1 0 .01 0M10 9.5v4M10 6.7v.1",
@@ -38,7 +40,7 @@ _SIZES = 20, 40, 60
 def icon(name: str) -> QIcon:
     look = theme.current()
     colours = {"run": look.go, "error": look.error, "warning": look.warning, "hint": look.hint}
-    colour = colours.get(name, look.accent if name == "studio" else look.text)
+    colour = (colours | {"passed": look.go, "studio": look.accent}).get(name, look.text)
     svg = (
         f'<svg viewBox="0 0 20 20"><path d="{(_STROKES | _SOLIDS)[name]}" stroke="{colour}" '
         f'fill="{colour if name in _SOLIDS else "none"}" stroke-width="1.6" '

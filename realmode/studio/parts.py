@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QApplication,
+    QFileDialog,
     QMainWindow,
     QStackedWidget,
     QWidget,
@@ -21,8 +22,11 @@ from realmode.studio import theme
 from realmode.studio.bars import Bars
 from realmode.studio.breakpoints import Breakpoints
 from realmode.studio.builder import Builder
+from realmode.studio.checker import Checker
 from realmode.studio.editor.tabs import Tabs
+from realmode.studio.groups import offer
 from realmode.studio.preferences import Preferences
+from realmode.studio.project import Project
 from realmode.studio.review import Review
 from realmode.studio.runner import Runner
 from realmode.studio.start import StartPage
@@ -44,12 +48,18 @@ class Parts(QMainWindow):
         self.runner = Runner(tabs, self.builder, launch)
         self.review = Review(tabs, self.builder, self.runner)
         self.breakpoints = Breakpoints(tabs, self.runner)
-        self.bench = Workbench(tabs, self.runner, self.review, self.breakpoints)
+        self.checker = Checker(tabs, self.runner, launch().settings.devices)
+        self.project = Project(tabs, self.breakpoints, self.checker, preferences)
+        self.bench = Workbench(
+            tabs, self.runner, self.review, self.breakpoints, self.builder, self.checker
+        )
         self.bars = Bars(tabs, self.runner, preferences)
         self.start_page = start = StartPage()
         start.wants_text.connect(lambda text, stem: tabs.new(text, stem).setFocus())
-        start.wants_file.connect(lambda path: tabs.open(path).setFocus())
+        start.wants_file.connect(self.open)
         start.wants_to_choose.connect(tabs.choose_and_open)
+        start.wants_a_folder.connect(self.choose_folder)
+        self.project.changed.connect(self._show_project)
         tabs.shown.connect(self._show_workbench)
         tabs.emptied.connect(self.runner.stop)
         tabs.emptied.connect(self.show_start_page)
@@ -59,9 +69,27 @@ class Parts(QMainWindow):
         fill_column(central, self._pages, self.bench.timeline, grows=self._pages)
         self.setCentralWidget(central)
 
+    def open(self, path: Path) -> None:
+        if path.is_dir():
+            self.project.open_folder(path)
+        else:
+            self.tabs.open(path).setFocus()
+
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Open a folder", str(self.tabs.folder())):
+            self.open(Path(name))
+
+    def _show_project(self) -> None:
+        for pane in (self.bench.files, self.bench.outline):
+            offer(pane, self.project.folder is not None)
+        if self.tabs.count():
+            self.tabs.page.setFocus()
+        else:
+            self.show_start_page()
+
     def show_start_page(self) -> None:
         paths = [*(page.path for page in self.tabs.pages), *self.preferences.recent]
-        self.start_page.fill(list(dict.fromkeys(paths)))
+        self.start_page.fill([*dict.fromkeys(paths)], self.project.folder, self.project.programs)
         self._pages.setCurrentWidget(self.start_page)
         self.bench.timeline.hide()
         self.start_page.cards[0].setFocus()

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+import os
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings
 
@@ -11,6 +15,10 @@ from realmode.studio.theme import CODE_SIZE
 _VERSION = 1
 _MOST_RECENT = 8
 _CODE_SIZES = range(9, 37)
+
+
+def _key_of(folder: Path | None) -> str:
+    return f"sessions/{hashlib.sha256(os.fsencode(folder or '')).hexdigest()[:16]}"
 
 
 class Preferences:
@@ -47,7 +55,17 @@ class Preferences:
 
     @property
     def recent(self) -> list[Path]:
-        return [path for name in self.text("recent").splitlines() if (path := Path(name)).is_file()]
+        return [path for name in self.text("recent").splitlines() if (path := Path(name)).exists()]
+
+    def session(self, folder: Path | None) -> dict[str, Any]:
+        """What was open in a folder, or outside any."""
+        try:
+            return dict(json.loads(self.text(_key_of(folder))))
+        except (ValueError, TypeError):
+            return {}
+
+    def set_session(self, folder: Path | None, session: dict[str, Any]) -> None:
+        self.set(_key_of(folder), json.dumps(session))
 
     def add_recent(self, path: Path) -> None:
         paths = [path, *(each for each in self.recent if each != path)]

@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from asm.sources import canonical
 from realmode.analysis.values import Base
+from realmode.computer import project_file
 from realmode.computer.launch import Launch, read_later
 from realmode.computer.program import Program
 from realmode.errors import LoadError, RealmodeError, UsageError
@@ -177,23 +178,25 @@ class Runner(QObject):
     def _load(self, program: Program | None) -> None:
         from realmode.debugger.live import LiveInput
 
-        if program is None:
-            raise LoadError("The program cannot run until its errors are mended.")
         self._debugger = debugger = self.case(self._remark) if self.case else self._debug(program)
         debugger.real_time = True
         self._input = LiveInput(debugger)
         self.started.emit()
 
-    def _debug(self, program: Program) -> Debugger:
+    def _debug(self, program: Program | None) -> Debugger:
         from realmode.debugger.reloading import debug
 
+        if program is None:
+            raise LoadError("The program cannot run until its errors are mended.")
         program.require_start()
         if program.assembly:  # its warnings are shown already
             program = program._replace(assembly=program.assembly._replace(warnings=()))
         launch, build = self._launch(), self._tabs.workspace.build_options()
         then = read_later([each.named for each in launch.then], build)  # with their unsaved text
+        settings = launch.settings._replace(build=self._tabs.workspace.options_for(self._path))
+        settings = project_file.for_run(self._path, settings, self._remark)
         launch = launch._replace(program=program, tail=self.tail or program.tail, then=then)
-        return debug(launch, self._remark)
+        return debug(launch._replace(settings=settings), self._remark)
 
     def _on_failed_build(self) -> None:
         self.is_building = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
@@ -59,19 +60,25 @@ class StartPage(QScrollArea):
     wants_text = Signal(str, str)  # and a name for it
     wants_file = Signal(object)
     wants_to_choose = Signal()
+    wants_a_folder = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.setWidgetResizable(True)
         self.setAlignment(Qt.AlignmentFlag.AlignHCenter)  # Qt 6.8 refuses it as a property
         self.cards: list[Card] = []
-        self.programs: Sequence[Path] = ()  # of the folder that was named
 
-    def fill(self, recent: Sequence[Path]) -> None:
+    def fill(self, recent: Sequence[Path], folder: Path | None, choices: Sequence[Path]) -> None:
+        """`choices` are the programs of the `folder` that is open."""
         self.cards = []
-        files = [Card("Open a file…", "From this computer", self.wants_to_choose.emit)]
-        files += map(self._file_card, recent[: 2 * _COLUMNS - 1])
-        programs = [*map(self._file_card, self.programs[:_MOST_PROGRAMS])]
+        files = [
+            Card("Open a file…", "A source or a program", self.wants_to_choose.emit),
+            Card("Open a folder…", "A project of several files", self.wants_a_folder.emit),
+        ]
+        files += map(self._file_card, recent[: 2 * _COLUMNS - len(files)])
+        programs = [*map(self._file_card, choices[:_MOST_PROGRAMS])]
+        own = f"The programs in {folder.name}" if folder else ""
+        start = f"Start the first program in {folder.name}" if folder and not programs else ""
         motto = label("Write 8086 assembly, run it, and step through it both ways.", "muted")
         motto.setContentsMargins(0, 4, 0, 24)
         content = QWidget(maximumWidth=_WIDEST)
@@ -79,8 +86,8 @@ class StartPage(QScrollArea):
             content,
             label("realmode studio", "headline"),
             motto,
-            *(self._section("The programs in this folder", programs) if programs else ()),
-            *self._section("Start a program", self._sample_cards("templates")),
+            *(self._section(own, programs) if programs else ()),
+            *self._section(start or "Start a program", self._sample_cards("templates")),
             *self._section("Your files", files),
             *self._section("Learn from an example", self._sample_cards("examples")),
             STRETCH,
@@ -91,7 +98,8 @@ class StartPage(QScrollArea):
 
     def _file_card(self, path: Path) -> Card:
         folder = str(Path(*path.parent.parts[-2:]))
-        return Card(path.name, folder, partial(self.wants_file.emit, path))
+        name = f"{path.name}{os.sep}" if path.is_dir() else path.name
+        return Card(name, folder, partial(self.wants_file.emit, path))
 
     def _sample_cards(self, folder: str) -> list[Card]:
         return [

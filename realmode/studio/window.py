@@ -39,19 +39,12 @@ class Studio(Parts):
             if len(sizes) == each.count() and all(re.fullmatch("[0-9]{1,4}", it) for it in sizes):
                 each.chosen = [*map(int, sizes)]
 
-    def begin(self, files: Sequence[Path] = (), choices: Sequence[Path] = ()) -> None:
-        """With the files and any text that a crash left behind, or else with the start page.
-
-        That offers the `choices`, which are the programs of a folder that has several.
-        """
-        self.start_page.programs = choices
+    def begin(self, files: Sequence[Path] = ()) -> None:
+        """With the files or the last tabs, and any text that a crash left behind."""
+        self.project.begin(files)
         self.tabs.recover()
-        for path in files:
-            self.tabs.open(path)
-        if self.tabs.count() and not choices:
+        if self.tabs.count():
             self.tabs.page.setFocus()
-        else:
-            self.show_start_page()
         self.show()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -60,7 +53,7 @@ class Studio(Parts):
     def dropEvent(self, event: QDropEvent) -> None:
         for url in event.mimeData().urls():
             if url.isLocalFile():
-                self.tabs.open(Path(url.toLocalFile())).setFocus()
+                self.open(Path(url.toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()  # so that the window stays if saving fails
@@ -69,7 +62,9 @@ class Studio(Parts):
         self.preferences.set("window", self.saveGeometry())
         for number, each in enumerate(self.bench.splitters):
             self.preferences.set(f"sizes{number}", " ".join(map(str, each.chosen)))
+        self.project.keep()
         self.runner.stop()
+        self.checker.close()
         self.builder.close()
         self.tabs.shut()
         event.accept()

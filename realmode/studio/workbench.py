@@ -8,17 +8,23 @@ from PySide6.QtWidgets import QSizePolicy
 from realmode.language.problems import Checked
 from realmode.studio.arrangement import Arrangement
 from realmode.studio.breakpoints import Breakpoints
+from realmode.studio.builder import Builder
+from realmode.studio.checker import Checker
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.groups import bring_to_front, offer, set_note
 from realmode.studio.panes.breakpoints import BreakpointsPane
+from realmode.studio.panes.checks import ChecksPane
 from realmode.studio.panes.devices import DevicesPane
 from realmode.studio.panes.disassembly import DisassemblyPane
+from realmode.studio.panes.files import FilesPane
 from realmode.studio.panes.grid import BaseChooser
 from realmode.studio.panes.memory import MemoryPane
 from realmode.studio.panes.messages import MessagesPane
+from realmode.studio.panes.outline import OutlinePane
 from realmode.studio.panes.output import OutputPane
 from realmode.studio.panes.registers import RegistersPane
 from realmode.studio.panes.screen import ENLARGE_KEY, ScreenPane
+from realmode.studio.panes.search import SearchPane
 from realmode.studio.panes.stack import StackPane
 from realmode.studio.panes.timeline import TimelinePane
 from realmode.studio.panes.variables import VariablesPane
@@ -37,7 +43,15 @@ _TYPING_MS = 1500  # for so long after a key, the editor keeps its size
 
 
 class Workbench(Arrangement):
-    def __init__(self, tabs: Tabs, runner: Runner, review: Review, marks: Breakpoints) -> None:
+    def __init__(
+        self,
+        tabs: Tabs,
+        runner: Runner,
+        review: Review,
+        marks: Breakpoints,
+        builder: Builder,
+        checker: Checker,
+    ) -> None:
         self._status, self._mode = label(style="muted"), label(style="muted")
         self.pc_screen, self.devices = ScreenPane(runner), DevicesPane(runner)
         outputs = Splitter(
@@ -54,10 +68,14 @@ class Workbench(Arrangement):
         self.timeline = TimelinePane(runner)
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        _side, code, below, cpu, data, calls = self.groups
+        side, code, below, cpu, data, calls = self.groups
 
         self.messages = below.add(MessagesPane(), self._status)
         self.output = below.add(OutputPane(runner))
+        self.search = below.add(SearchPane(tabs, builder), on_request=True)
+        self.checks = below.add(ChecksPane(checker), on_request=True)
+        self.files = side.add(FilesPane(tabs), on_request=True)
+        self.outline = side.add(OutlinePane(tabs), on_request=True)
         self.disassembly = code.add(DisassemblyPane(runner), on_request=True)
         self.registers = cpu.add(it := RegistersPane(runner, "Registers"), BaseChooser(it))
         self.variables = data.add(VariablesPane(runner))
@@ -73,6 +91,7 @@ class Workbench(Arrangement):
         self.messages.wants_place.connect(tabs.show_place)
         self.messages.wants_moment.connect(runner.go_to_moment_of)
         self.disassembly.wants_place.connect(tabs.show_place)
+        self.checks.wants_place.connect(tabs.show_place)
         runner.changed.connect(self._follow_the_run)
         runner.built.connect(self._show_errors)
         self.stack.wants_place.connect(tabs.show_place)

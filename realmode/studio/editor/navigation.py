@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog
 from realmode.errors import UsageError
 from realmode.language.outline import Extent
 from realmode.studio.editor.tabs import Tabs
+from realmode.studio.picker import Choice, Picker
 
 _NO_NAME = "put the cursor on a name that the program defines"
 
@@ -18,26 +19,37 @@ def go_to_definition(tabs: Tabs) -> None:
         raise UsageError(_NO_NAME)
 
 
-def go_to_next_use(tabs: Tabs) -> None:
-    page = tabs.page
-    line, column = page.editor.position
-    uses = sorted(page.names().references(line, column))
-    if not uses:
+def uses_at_cursor(tabs: Tabs) -> tuple[str, list[Extent]]:
+    """The name, and each place that has it."""
+    tabs.share()
+    names, position = tabs.page.names(), tabs.page.editor.position
+    if (found := names.mention_at(*position)) is None:
         raise UsageError(_NO_NAME)
-    tabs.show_place(next((use for use in uses if use[:3] > (page.path, line, column)), uses[0]))
+    return found[1].name, sorted(names.references(*position))
 
 
-def go_to_line_or_name(tabs: Tabs) -> None:
-    page = tabs.page
-    places = {entry.definition.name: entry.definition.extent for entry in page.names().symbols()}
-    text, is_given = QInputDialog.getItem(
-        tabs, "Go to", "A line's number, or a name:", list(places)
+def go_to_next_use(tabs: Tabs) -> None:
+    _, uses = uses_at_cursor(tabs)
+    here = tabs.page.path, *tabs.page.editor.position
+    tabs.show_place(next((use for use in uses if use[:3] > here), uses[0]))
+
+
+def go_anywhere(tabs: Tabs) -> None:
+    tabs.share()
+    page, workspace = tabs.page, tabs.workspace
+    choices = [
+        Choice(name, f"{kind}, {extent.path.name}:{extent.line}", extent)
+        for name, kind, extent, *_ in page.names().everything()
+    ]
+    choices += (
+        Choice(file.name, workspace.short_name(file), Extent(file, 0, 0, 0))
+        for file in workspace.files_around(page.path)
     )
-    if not is_given:
-        return
-    if text not in places and not (text.isdecimal() and len(text) < 10):
-        raise UsageError(f"this file does not define '{text}'")
-    tabs.show_place(places.get(text) or Extent(page.path, int(text), 0, 0))
+    picker = Picker(tabs, choices, page.path)
+    picker.exec()
+    picker.deleteLater()
+    if picker.chosen:
+        tabs.show_place(picker.chosen)
 
 
 def rename(tabs: Tabs) -> None:

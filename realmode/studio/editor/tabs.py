@@ -9,16 +9,22 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QTabBar, QTabWidget
 
 from asm.sources import canonical
+from realmode.computer.building import BINARY_SUFFIXES
 from realmode.errors import UsageError
 from realmode.language.outline import Extent
 from realmode.language.workspace import Workspace
 from realmode.studio.builder import Builder
+from realmode.studio.editor.binary import BinaryPage
 from realmode.studio.editor.page import Page
-from realmode.studio.editor.recovery import Draft, Recovery
+from realmode.studio.editor.recovery import Recovery
 from realmode.studio.preferences import Preferences
 from realmode.studio.widgets import IconButton, having
 
+_SUFFIXES = ".asm", ".inc", ".mac", ".nasm", ".s"
 _FILTER = "Assembly (*.asm *.inc *.ASM *.INC *.mac *.nasm *.s);;All files (*)"
+_OPENABLE = "Sources and programs ({});;All files (*)".format(
+    " ".join(f"*{each} *{each.upper()}" for each in (*_SUFFIXES, *BINARY_SUFFIXES))
+)
 _DRAFTS_MS, _DISK_CHECK_MS = 500, 1000
 _Button = QMessageBox.StandardButton
 
@@ -83,15 +89,16 @@ class Tabs(QTabWidget):
             self.setCurrentWidget(page)
             self.shown.emit()
             return page
-        page = Page(self.workspace, self._builder, path)
-        if path.exists():
+        is_binary = path.suffix.lower() in BINARY_SUFFIXES
+        page = (BinaryPage if is_binary else Page)(self.workspace, self._builder, path)
+        if is_binary or path.exists():
             page.load()
             if remember:
                 self._preferences.add_recent(path)
         return self._add(page)
 
     def choose_and_open(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, "Open", str(self._folder()), _FILTER)
+        names, _ = QFileDialog.getOpenFileNames(self, "Open", str(self.folder()), _OPENABLE)
         for name in names:
             self.open(Path(name)).setFocus()
 
@@ -106,7 +113,8 @@ class Tabs(QTabWidget):
 
     def _go_to(self, extent: Extent) -> None:
         page = self.open(extent.path, remember=False)
-        page.editor.go_to(extent.line, extent.start)
+        if extent.line:
+            page.editor.go_to(extent.line, extent.start)
         page.setFocus()
 
     def turn(self, step: int) -> None:
@@ -141,16 +149,15 @@ class Tabs(QTabWidget):
         self.setTabToolTip(index, str(page.path) if page.has_file else "Not saved yet")
         self._keep_soon()
 
-    def _is_untitled(self, page: Page) -> bool:
-        return not page.has_file and page.path.parent == canonical(
-            self._preferences.folder("unsaved")
-        )
+    def is_untitled(self, path: Path) -> bool:
+        return path.parent == canonical(self._preferences.folder("unsaved")) and not path.exists()
 
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
+        """Where a dialog for files starts."""
         known = [page.path for page in (self.currentWidget(), *self.pages)
                  if isinstance(page, Page) and page.has_file]  # fmt: skip
-        known += self._preferences.recent
-        return known[0].parent if known else Path.cwd()
+        known += filter(None, [self.workspace.options.project, *self._preferences.recent])
+        return next((each if each.is_dir() else each.parent for each in known), Path.cwd())
 
     # Saving
 
@@ -163,8 +170,8 @@ class Tabs(QTabWidget):
 
     def save(self, page: Page, choose_name: bool = False) -> bool:
         path = page.path
-        if choose_name or self._is_untitled(page):
-            offered = str(self._folder() / path.name)
+        if choose_name or self.is_untitled(path):
+            offered = str(self.folder() / path.name)
             if not (name := QFileDialog.getSaveFileName(self, "Save", offered, _FILTER)[0]):
                 return False
             path = canonical(name)
@@ -203,13 +210,22 @@ class Tabs(QTabWidget):
 
     def close_page(self, page: Page) -> None:
         if self._may_close(page):
-            self.workspace.close(page.path)
-            self.removeTab(self.indexOf(page))
-            page.deleteLater()
-            self._on_edit()
-            self.breakpoints_changed.emit()
-            if not self.count():
-                self.emptied.emit()
+            self._drop(page)
+
+    def drop_all(self) -> None:
+        """With any unsaved text, so ask `may_quit` first."""
+        self._history.clear()
+        for page in sorted(self.pages, key=lambda page: page is self.currentWidget()):
+            self._drop(page)
+
+    def _drop(self, page: Page) -> None:
+        self.workspace.close(page.path)
+        self.removeTab(self.indexOf(page))
+        page.deleteLater()
+        self._on_edit()
+        self.breakpoints_changed.emit()
+        if not self.count():
+            self.emptied.emit()
 
     def may_quit(self) -> bool:
         return all(map(self._may_close, self.pages))
@@ -230,17 +246,17 @@ class Tabs(QTabWidget):
             self._drafts_timer.start()
 
     def keep_drafts(self) -> None:
-        pages = (page for page in self.pages if page.is_modified)
-        self._recovery.keep([Draft(str(page.path), page.editor.text) for page in pages])
+        self._recovery.keep([page.draft() for page in self.pages if page.is_modified])
 
     def recover(self) -> None:
         for draft in self._recovery.adopt():
             path = Path(draft.path)
             try:
-                page = self.new(stem=path.stem) if self.page_of(path) else self.open(path)
+                is_taken = (other := self.page_of(path)) and other.is_modified
+                page = self.new(stem=path.stem) if is_taken else self.open(path)
             except UsageError:
                 page = self.new(stem=path.stem)
-            page.editor.replace_text(draft.text)
+            page.restore(draft)
             page.editor.go_to(1)
             text = "The studio was not closed properly. This is the text that you had not saved."
             page.banner.ask(text, {"&OK": page.setFocus})

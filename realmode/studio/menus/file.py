@@ -16,6 +16,7 @@ def menu(studio: Parts) -> Menu:
     return [
         Command("&New", lambda: tabs.new().setFocus(), "Ctrl+N", "new"),
         Command("&Open…", tabs.choose_and_open, "Ctrl+O", "open"),
+        Command("Open a &folder…", studio.choose_folder),
         Command("Start &page", studio.show_start_page, "Ctrl+Shift+N"),
         None,
         Command("&Save", lambda: tabs.save(tabs.page), "Ctrl+S", "save"),
@@ -24,5 +25,6 @@ def menu(studio: Parts) -> Menu:
         ("&Reopen in a code page", [*map(reopen, CODE_PAGES)]),
         None,
         Command("&Close", lambda: tabs.close_page(tabs.page), "Ctrl+W"),
+        Command("Close the fol&der", lambda: studio.project.open_folder(None)),
         Command("&Quit", studio.close, "Ctrl+Q"),
     ]

@@ -14,7 +14,12 @@ def menu(studio: Parts) -> Menu:
     return [
         Command("To the &definition", partial(navigation.go_to_definition, tabs), "F12"),
         Command("To the next &use", partial(navigation.go_to_next_use, tabs), "Shift+F12"),
-        Command("To a &line or name…", partial(navigation.go_to_line_or_name, tabs), "Ctrl+G"),
+        Command("&List the uses", studio.bench.search.list_uses, "Ctrl+U"),
+        Command(
+            "To a name, &file or line…",
+            partial(navigation.go_anywhere, tabs),
+            "Ctrl+G Ctrl+P Ctrl+T",
+        ),
         Command("To the next &problem", studio.review.go_to_next_problem, "Ctrl+E"),
         Command("&Back to where I was", tabs.go_back, "Ctrl+B"),
         None,

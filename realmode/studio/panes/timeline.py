@@ -59,8 +59,12 @@ class TimelinePane(QFrame):
         self.refresh()
 
     def refuse(self, text: str) -> None:
+        self.tell(text, is_error=True)
+
+    def tell(self, text: str, is_error: bool = False) -> None:
         """It stays for a moment even while the program runs."""
-        self._say(text, is_error=True)
+        self._held.stop()
+        self._say(text, is_error)
         self._held.start()
         self.show()
 

@@ -309,6 +309,6 @@ def test_a_folders_programs_are_offered(student):
     paths = [student.folder / name for name in ("a.asm", "b.asm")]
     for path in paths:
         path.write_text("hlt")
-    student.studio.begin(choices=paths)
+    student.studio.open(student.folder)
     student.studio.start_page.cards[1].click()
     assert student.studio.tabs.page.path.name == "b.asm"

@@ -1,0 +1,128 @@
+"""Check my work: runs a handout's cases in a process of its own, and opens one in the debugger."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from asm.sources import canonical
+from realmode.errors import RealmodeError
+from realmode.studio.builder import Builder
+from realmode.studio.editor.tabs import Tabs
+from realmode.studio.runner import Runner
+
+if TYPE_CHECKING:
+    from realmode.debugger.reloading import Say
+    from realmode.debugger.session import Debugger
+    from realmode.grading.own_work import Handout, OwnWork, Result
+    from realmode.lab.device import LabDevice
+
+
+class Checker(QObject):
+    changed = Signal()
+
+    def __init__(self, tabs: Tabs, runner: Runner, devices: Sequence[type[LabDevice]]) -> None:
+        """`devices` are those that the command line attached."""
+        super().__init__(tabs)
+        self.path: Path | None = None  # of the handout
+        self.handout: Handout | None = None
+        self.results: dict[str, Result | RealmodeError] = {}  # by the name of a case
+        self.problem = ""  # why the handout cannot be used
+        self.is_busy = False
+        self.is_stale = False  # the text has changed since the check began
+        self._tabs, self._runner, self._devices = tabs, runner, devices
+        self._work: OwnWork | None = None
+        self._scratch: dict[Path, TemporaryDirectory[str]] = {}  # A tab may show a teacher's file.
+        self._builder = Builder(self, tabs.workspace)
+        self._builder.failed.connect(lambda: self._give_up("A case stopped on a bug in realmode."))
+        tabs.typed.connect(self._on_edit)
+
+    def use(self, path: Path | None) -> None:
+        self.path, self.handout, self._work = path, None, None
+        self.results, self.problem, self.is_busy, self.is_stale = {}, "", False, False
+        self.changed.emit()
+
+    def check(self) -> None:
+        from realmode.grading import own_work
+        from realmode.lab import catalogue
+
+        page, workspace, path = self._tabs.page, self._tabs.workspace, self.path
+        assert path
+        self._tabs.share()
+        if path not in self._scratch:
+            self._scratch[path] = TemporaryDirectory(prefix="realmode-", ignore_cleanup_errors=True)
+        modules, options = (
+            workspace.modules(workspace.main_of(page.path)),
+            workspace.build_options(),
+        )
+        self.use(path)
+        self._work = own_work.OwnWork(
+            path,
+            canonical(self._scratch[path].name),
+            [file for files in modules for file in files],
+            options.unsaved or {},
+            options.project,
+            catalogue.files_read([it for it in self._devices if it.name not in catalogue.BUILT_IN]),
+        )
+        self.is_busy = True
+        self._ask(self._on_read, own_work.read, path)
+        self.changed.emit()
+
+    def _ask(self, then: Callable[[Any], None], *call: Any) -> None:
+        """The answer is dropped if another check has begun since."""
+        work = self._work
+        self._builder.attempt(*call, then=lambda got: then(got) if work is self._work else None)
+
+    def _on_read(self, answer: Handout | RealmodeError) -> None:
+        if isinstance(answer, RealmodeError):
+            self._give_up(str(answer))
+        else:
+            self.handout = answer
+            self._judge_next()
+
+    def _judge_next(self) -> None:
+        from realmode.grading import own_work
+
+        assert self.handout
+        name = next((each for each in self.handout.points if each not in self.results), None)
+        self.is_busy = name is not None
+        if name is not None:
+            self._ask(partial(self._on_judged, name), own_work.judge, self._work, name)
+        self.changed.emit()
+
+    def _on_judged(self, name: str, answer: Result | RealmodeError) -> None:
+        self.results[name] = answer
+        self._judge_next()
+
+    def _give_up(self, problem: str) -> None:
+        self.problem, self.is_busy = problem, False
+        self.changed.emit()
+
+    def _on_edit(self) -> None:
+        if self._work and not self.is_stale:
+            self.is_stale = True
+            self.changed.emit()
+
+    def debug(self, name: str) -> None:
+        result = self.results[name]
+        if isinstance(result, RealmodeError):
+            raise result
+        assert self._work
+        self._runner.start_case(result.main, partial(self._open, self._work, name, result.drawn))
+
+    def _open(self, work: OwnWork, name: str, drawn: dict[str, Any], say: Say) -> Debugger:
+        from realmode.debugger.reloading import debug_prepared
+        from realmode.grading import own_work
+
+        work = work._replace(unsaved=self._tabs.workspace.build_options().unsaved or {})
+        return debug_prepared(partial(own_work.computer_at, work, name, drawn), say)
+
+    def close(self) -> None:
+        self._builder.close()
+        for each in self._scratch.values():
+            each.cleanup()
