@@ -281,11 +281,13 @@ class GradingWorkspace:
         spec = self._spec
         driver = self._teachers / spec.files.path(spec.driver or "").name
         name = Path(question[0] if question else spec.main or "").name
-        includes = rb"(?im)^[ \t]*%?include\s+\W?" + re.escape(name.encode())
-        if name and re.search(includes, driver.read_bytes()):
+        includes = rb"(?im)^[ \t]*(%?include)\s+\W?" + re.escape(name.encode())
+        if name and (line := re.search(includes, driver.read_bytes())):
             alias = copy.folder.parent
-            if name != found[0].name or copy.unsaved is None:  # An editor shows the file itself.
+            if copy.unsaved is None or not found[0].is_file():
                 (alias / name).write_bytes(programs.sources_of(build).read_bytes(found[0]))
+            elif name.lower() != found[0].name.lower():  # A debugger is to show the file itself.
+                (alias / name).write_bytes(line[1] + f' "{found[0].name}"'.encode())
             return driver, build._replace(include_dirs=[self._teachers, alias, found[0].parent])
         if copy.file or found[0].name.lower() == name.lower():
             return driver, build._replace(modules=found[:1])

@@ -37,10 +37,11 @@ class Checker(QObject):
         self.is_stale = False  # the text has changed since the check began
         self._tabs, self._runner, self._devices = tabs, runner, devices
         self._work: OwnWork | None = None
-        self._scratch: dict[Path, TemporaryDirectory[str]] = {}  # A tab may show a teacher's file.
+        self._scratch: dict[Path, TemporaryDirectory[str]] = {}  # for each handout
         self._builder = Builder(self, tabs.workspace)
         self._builder.failed.connect(lambda: self._give_up("A case stopped on a bug in realmode."))
         tabs.typed.connect(self._on_edit)
+        tabs.shown.connect(self._protect_copies)
 
     def use(self, path: Path | None) -> None:
         self.path, self.handout, self._work = path, None, None
@@ -107,6 +108,12 @@ class Checker(QObject):
         if self._work and not self.is_stale:
             self.is_stale = True
             self.changed.emit()
+
+    def _protect_copies(self) -> None:
+        """A step may lead into our copy of a teacher's file, where an edit would be lost."""
+        page = self._tabs.page
+        if any(canonical(each.name) in page.path.parents for each in self._scratch.values()):
+            page.editor.setReadOnly(True)
 
     def debug(self, name: str) -> None:
         result = self.results[name]

@@ -18,7 +18,7 @@ def menu(studio: Parts) -> Menu:
         Command(
             "To a name, &file or line…",
             partial(navigation.go_anywhere, tabs),
-            "Ctrl+G Ctrl+P Ctrl+T",
+            "Ctrl+G Ctrl+P",
         ),
         Command("To the next &problem", studio.review.go_to_next_problem, "Ctrl+E"),
         Command("&Back to where I was", tabs.go_back, "Ctrl+B"),

@@ -53,9 +53,11 @@ def test_a_sheet_finds_each_question_beside_the_open_one(work, tmp_path):
         own_work.judge(work, "3")
 
 
-@pytest.mark.parametrize("name", ["lab", "mine"])
+@pytest.mark.parametrize("name", ["lab", "my año", "new"])
 def test_a_teachers_driver_includes_the_unsaved_text(work, tmp_path, name):
     driver = 'org 100h\ncall Seven\nmov ah, 4Ch\nint 21h\n%include "lab.asm"'
     (tmp_path / "driver.asm").write_text(driver)
+    if name != "new":
+        (tmp_path / f"{name}.asm").write_text("Seven: ret")
     spec = "main='lab.asm'|driver='driver.asm'|[[case]]|name='a'|expect.exit_code=7"
     assert own_work.judge(work(spec, **{name: "Seven: mov al, 7|ret"}), "a").verdict.passed
