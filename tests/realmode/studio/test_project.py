@@ -8,8 +8,8 @@ from realmode.language.outline import Extent
 from realmode.studio.picker import Choice, fitting
 
 FILES = {
-    "main.asm": ".model small|.stack|.data|Score dw 0|.code|include lib/draw.inc|start: mov ax, @data"
-    "|mov ds, ax|call DrawScore|shr al, 4|mov ax, 4C00h|int 21h|end start",
+    "main.asm": ".model small|.stack|.data|Score dw 0|.code|include lib/draw.inc"
+    "|start: mov ax, @data|mov ds, ax|call DrawScore|shr al, 4|mov ax, 4C00h|int 21h|end start",
     "lib/draw.inc": "DrawScore proc|again: inc Score ; año|ret|DrawScore endp",
     "README.txt": "The high score is kept.",
 }
