@@ -23,6 +23,7 @@ class Watchers:
         self.are_muted = False  # while an instruction runs in place of the one that they saw
         self._core = core
         self._watchers: dict[int, list[Watcher]] = {}
+        self._conditions: dict[int, Callable[[], object]] = {}  # by address
         self._mends: set[Watcher] = set()
         self._armed: dict[int, int] = {}  # the hook of each watched address that has been reached
         self._last_told: dict[Watcher | int, int] = {}  # a moment, by watcher or by hook
@@ -70,18 +71,24 @@ class Watchers:
         watchers.insert(0, watchers.pop())
         return undo
 
-    def watch(self, address: int, watcher: Watcher) -> Callable[[], None]:
+    def watch(
+        self, address: int, watcher: Watcher, when: Callable[[], object] | None = None
+    ) -> Callable[[], None]:
         """Call `watcher` before the instruction at a linear address. Returns the undo.
 
+        `when` is a quick test with no effects. While it is false, `watcher` need not be called.
         Any hook slows every plain instruction, so a watch gets its hook only once it is reached.
         """
         self._watchers.setdefault(address, []).append(watcher)
+        if when:
+            self._conditions[address] = when
         if address not in self._armed:  # or the block in hand would run on, blind to stores into it
             self._core.forget_code(address, address + 1)
 
         def undo() -> None:
             self._watchers[address].remove(watcher)
             self._last_told.pop(watcher, None)
+            self._conditions.pop(address, None)
             if not self._watchers[address]:
                 del self._watchers[address]
                 if address in self._armed:
@@ -168,13 +175,17 @@ class Watchers:
     def _hook_instructions(self, watcher: Watcher | None, first: int = 1, last: int = 0) -> int:
         """An address's own watchers go first, so that `watcher` misses what those stop."""
         begun, last_told, watched = self._core.progress.begun, self._last_told, self._watchers
+        conditions = {} if watcher else self._conditions
 
         def on_instruction(_engine: int, address: int, size: int, _user: int) -> None:
             self._watched_last = address
             if self.are_muted:
                 return
-            moment = (self._core.executed + begun.value) * ADDRESSES + address
             try:
+                has_condition = address in conditions and len(watched[address]) == 1
+                if has_condition and not conditions[address]():
+                    return
+                moment = (self._core.executed + begun.value) * ADDRESSES + address
                 stops = address in watched and self._tell_watchers(address, size, moment)
                 if watcher and not stops and last_told.get(hook) != moment:
                     last_told[hook] = moment

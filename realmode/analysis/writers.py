@@ -231,7 +231,8 @@ class LastWriters:
         self._commit()
 
     def _learn(self, address: int) -> _Effects:
-        instruction = decode(self._ram[address : address + LONGEST])
+        offset = address - (self._regs.cs << 4)  # as other tools ask, so that it is decoded once
+        instruction = decode(self._ram[address : address + LONGEST], offset)
         written, stacked = _written(instruction), _stacked(instruction)
         if self._only:
             written = [piece for piece in written if piece in self._only]

@@ -202,9 +202,19 @@ class Checker:
             self._on_exit(address, 0)
         if self._glances == 1:
             self._watch_ways_out_of(context.lap)
-            self._watches += [self._cpu.watch(each, self._on_guard) for each in context.guards]
+            self._watches += map(self._watch_guard, context.guards)
         elif self._glances:
             self._glances -= 1
+
+    def _watch_guard(self, address: int) -> Undo:
+        cpu, until = self._cpu, self._patient_until
+        (test, _), *others = self._context.guards[address].values()
+
+        def is_due() -> object:
+            cpu.load_registers()
+            return test() or cpu.instruction_number >= until
+
+        return cpu.watch(address, self._on_guard, None if others else is_due)
 
     def _is_way_out(self, address: int) -> bool:
         return address in self._ways_out or self._watched.holds_source(address)

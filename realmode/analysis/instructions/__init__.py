@@ -22,6 +22,7 @@ LONGEST = 15  # bytes
 INT_SIZE = 2
 
 _INT, _PUSH_CS, _FAR_JUMP = 0xCD, 0x0E, 0xEA
+_NEAR_CALL, _FAR_CALL = 0xE8, 0x9A
 _CALL_OPCODES = {3: b"\xe8\xff", 5: b"\x9a", 2: b"\xff", 4: b"\xff"}  # by size, likeliest first
 
 
@@ -53,6 +54,11 @@ def decode_all(code: bytes, offset: int = 0) -> Iterator[DecodedInstruction]:
 
 def starts_far_jump(byte: int) -> bool:
     return byte == _FAR_JUMP
+
+
+def may_be_direct_call(code: bytes) -> bool:
+    """A quick look, which spares decoding most instructions."""
+    return _NEAR_CALL in code or _FAR_CALL in code
 
 
 def int_before(ram: bytes | bytearray, segment: int, offset: int) -> int | None:

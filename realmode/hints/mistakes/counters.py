@@ -19,6 +19,7 @@ class ZeroCountRule(Rule):
     def __init__(self, context: RuleContext) -> None:
         super().__init__(context)
         self._suspects: dict[Step, str] = {}  # the hints for loops that may still leave another way
+        self._have_another_exit: dict[Step, bool] = {}
 
     def checks_for(self, step: Step) -> Iterator[Check]:
         if step.mnemonic == "loop" and step.target is not None and step.target < step.address:
@@ -46,7 +47,9 @@ class ZeroCountRule(Rule):
             return False
         if lap[loop.address] > 1 or loop.end in lap:
             return True
-        return self._has_another_exit(loop, self._body(loop))
+        if loop not in self._have_another_exit:
+            self._have_another_exit[loop] = self._has_another_exit(loop, self._body(loop))
+        return self._have_another_exit[loop]
 
     def _inner_loop_ended(self, step: Step) -> bool:
         writer = self.origins.writer("cx")

@@ -10,7 +10,7 @@ from asm.program import Symbol
 from emu.memory import linear
 from emu.stops import Stop
 from realmode.analysis.flow import is_taken
-from realmode.analysis.instructions import decode
+from realmode.analysis.instructions import decode, may_be_direct_call
 from realmode.analysis.values import has_quotes
 from realmode.hints.mistakes import Rule, RuleContext
 from realmode.hints.steps import Check, Step
@@ -29,7 +29,7 @@ class FallThroughRule(Rule):
     def _called(self) -> set[int | None]:
         """The targets of the source's CALLs."""
         source = self.watched.source
-        code = (span for span in source.all_spans if span.is_code)
+        code = (span for span in source.all_spans if span.is_code and may_be_direct_call(span.data))
         calls = ((span, decode(span.data, span.offset)) for span in code)
         return {call.destination(source.segment_of(span)) for span, call in calls if call.is_call}
 

@@ -56,12 +56,12 @@ class VariableAccessRule(Rule):
 
     def _guard(self, step: Step, access: Access, variable: Symbol, has_stride: bool) -> None:
         place, regs = access.place, self.regs
-        last = variable.size - place.size
         stride = place.size if has_stride else 1
+        end = variable.offset + variable.size - place.size + 1 if access.writes else 0x10000
+        right, offset = range(variable.offset % stride, end, stride), place.offset
 
         def misses() -> bool:
-            distance = place.offset(regs) - variable.offset
-            return (access.writes and distance > last) or distance % stride > 0
+            return offset(regs) not in right
 
         if (place.base or place.indexer) and not misses():
             self.context.guard(step, (place, variable.name), misses)
