@@ -14,7 +14,7 @@ moves with. Adding a number keeps the anchor, and the difference of two offsets 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -40,6 +40,7 @@ STACK = "(stack)"
 MEMORY_FUNCTIONS = "INT 21h/48h", "INT 21h/49h", "INT 21h/4Ah"
 _ENDINGS = "INT 20h", "INT 27h", "INT 21h/00h", "INT 21h/31h", "INT 21h/4Ch"
 BOOKKEEPING = (*MEMORY_FUNCTIONS, *_ENDINGS)  # all that these write is where DOS's blocks lie
+WITH_ADDRESSES = {*BOOKKEEPING, "INT 21h/1Ah", "INT 21h/25h", "INT 21h/2Fh", "INT 21h/35h"}
 INTERRUPT_FRAME = 6  # bytes
 PSP_PARAGRAPHS = 0x10
 
@@ -116,8 +117,14 @@ class AddressTracker:
         self.forget(locations)
         self.changed.update(locations)
 
-    def forget(self, locations: Iterable[int]) -> None:
-        for location in self.tags.keys() & locations:
+    def tagged(self, locations: Collection[int]) -> Collection[int]:
+        """Those that have a tag. A service may write far more bytes than there are tags."""
+        if len(locations) > len(self.tags):
+            return [each for each in self.tags if each in locations]
+        return self.tags.keys() & locations
+
+    def forget(self, locations: Collection[int]) -> None:
+        for location in self.tagged(locations):
             del self.tags[location]
             self.changed.add(location)
 
@@ -225,12 +232,16 @@ class AddressTracker:
             if (word := word_in(after, name)) != word_in(before, name):
                 new |= _word(LOCATIONS[name], block_anchor(word), word)
                 made.append(register(name))
-        overwritten = changed_bytes(before, after)
+        self.plain_event(call, before ^ after, writes)
+        self.update(new)
+        return made
+
+    def plain_event(self, call: str, changed: Values, writes: Writes) -> None:
+        """All there is to a service that leaves SP alone, and is not among `WITH_ADDRESSES`."""
+        overwritten = _bytes_in(changed)
         if call.startswith(_CONSOLE_FUNCTIONS):  # a character may equal what AL held before
             overwritten += _AX, _AX + 1
         self._overwrite(overwritten, writes)
-        self.update(new)
-        return made
 
     def edit(self, before: Values, after: Values, writes: Writes) -> None:
         """Follows changes that no instruction in view has made."""

@@ -15,13 +15,13 @@ from realmode.tracing import listing
 from realmode.tracing.addresses import Writes
 from realmode.tracing.dataflow import FLAGS, MASKS, SHIFTS, Values
 from realmode.tracing.format import REGISTERS
-from realmode.tracing.parsing import changes_in, write_in
+from realmode.tracing.parsing import Step, changes_in, writes_in
 from realmode.tracing.reader import WITH_EFFECTS, Reader, writes_of
 from realmode.tracing.selection import address_range, is_register, name_in
 from realmode.tracing.step_moves import StepMoves
-from realmode.tracing.steps import mask_of, skips_a_jump, step_site
+from realmode.tracing.steps import NO_STEP, mask_of, skips_a_jump, step_site
 
-_SP = MASKS["sp"]
+_SP, _CS = MASKS["sp"], MASKS["cs"]
 _NONE: Record = {}
 _REGISTER_SHIFTS = [(name, SHIFTS[name]) for name in REGISTERS]
 _MOST_JUMPS = 1 << 14
@@ -115,7 +115,7 @@ class DiffRules:
         return details
 
     def skip_plain_steps(self) -> None:
-        """Passes the next steps while they take no address and give the same results.
+        """Passes the next steps and services while they take no address and give the same results.
 
         `differences` would find none in them, and takes several times as long.
         """
@@ -123,6 +123,10 @@ class DiffRules:
         if not (moves and moves.may_pass) or one.site.may_be_padding or other.site.may_be_padding:
             return
         for ours, theirs in one.steps_beside(other):
+            if "call" in ours[2] or "call" in theirs[2]:
+                if not self._pass_service(ours, theirs, moves):
+                    return
+                continue
             one.site = site = step_site(ours[2]["at"], ours[2]["bytes"])
             other.site = twin = step_site(theirs[2]["at"], theirs[2]["bytes"])
             if site.may_be_padding or twin.may_be_padding or site.may_change != twin.may_change:
@@ -139,10 +143,29 @@ class DiffRules:
             if jump != their_jump and not self._is_like_jump((jump, their_jump)):
                 return
             one.after, other.after = after, their_after
-            writes = (write_in(ours[4]), write_in(theirs[4])) if ours[4] or theirs[4] else None
+            writes = (writes_in(ours[4]), writes_in(theirs[4])) if ours[4] or theirs[4] else None
             if not moves.pass_if_plain(writes):
                 one.after, other.after = before, their_before
                 return
+
+    def _pass_service(self, ours: Step, theirs: Step, moves: StepMoves) -> bool:
+        call, (one, other) = ours[2].get("call", ""), self._readers
+        kept, values, jump = changes_in(ours[3])
+        is_alike = call == theirs[2].get("call") and ours[3:] == theirs[3:]
+        if not is_alike or jump is not None or ~kept & (_SP | _CS):
+            return False
+        after, their_after = one.after & kept | values, other.after & kept | values
+        changed = one.after ^ after | other.after ^ their_after
+        if not moves.pass_if_plain_service(call, changed, writes_in(ours[4])):
+            return False
+        one.before, one.after, other.before, other.after = (
+            one.after,
+            after,
+            other.after,
+            their_after,
+        )
+        one.site = other.site = NO_STEP
+        return True
 
     def compares(self, register: str) -> bool:
         """`register` may be a flag."""

@@ -1,4 +1,4 @@
-"""Reads the usual line of a step several times as fast as `json` and the format's shapes do.
+"""Reads the usual line of a step or a service several times as fast as `json` and the shapes do.
 
 One pattern checks the line and cuts it into parts. They become a record only if that is asked for,
 and such records share their members, so nobody may change them.
@@ -10,7 +10,7 @@ import json
 import re
 from binascii import unhexlify
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from emu.registers import FLAG_BITS
 from realmode.history.container import Record
@@ -20,11 +20,15 @@ from realmode.tracing.dataflow import MASKS, SHIFTS, Values
 from realmode.tracing.format import CHANGING, TRACE
 
 Step = tuple[bytes, bytes, Record, bytes, bytes]
-"""Its number, its time, its place, and the text of its changes to registers and of its write."""
+"""Its number, its time, its place, and the text of its changes to registers and of the rest.
+
+A service's has this form too. Only its place has a "call", and only it may have output.
+"""
 
 Records = Iterable[Record | Step]
 
-_OF_A_PLACE = {"at", "symbol", "file", "line", "source", "macro", "bytes", "code"}
+_WHERE = {"at", "symbol", "file", "line", "source", "macro"}
+_OF_A_PLACE = {"step": _WHERE | {"bytes", "code"}, "service": _WHERE | {"call", "meaning"}}
 _LONGEST = 1000  # bytes, which bounds what the caches hold
 _MOST_CACHED = 1 << 13
 
@@ -38,14 +42,23 @@ def _table(name: str, keys: Iterable[str], value: str) -> str:
     return f'(?:,"{name}":{{{member}(?:,{member})*}}|)'
 
 
-# Whatever matches this is JSON with the shapes that the format asks for, if its place is.
-_parts_of = re.compile(
-    rf'{{"type":"step","n":({_number(18)}),"time":({_number(18)}),(.*,"code":"[^"]*")'
-    rf"({_table('regs', sorted(CHANGING, key=len), _number(9))}"
-    rf"{_table('flags', FLAG_BITS, '[01]')})"
-    rf'(,"writes":\[{{"address":{_number(6)}(?:,"name":"[ !#-Z^-~]*"|)'
-    r',"data":"(?:[0-9A-F][0-9A-F])+"}\]|)}\r?\n?'.encode()
+def _line(kind: str, last_of_place: str, rest: str) -> re.Pattern[bytes]:
+    """Whatever matches this is JSON with the shapes that the format asks for, if its place is."""
+    return re.compile(
+        rf'{{"type":"{kind}","n":({_number(18)}),"time":({_number(18)}),'
+        rf'(.*,"{last_of_place}":"[^"]*")'
+        rf"({_table('regs', sorted(CHANGING, key=len), _number(9))}"
+        rf"{_table('flags', FLAG_BITS, '[01]')})({rest})}}\r?\n?".encode()
+    )
+
+
+_WRITE = rf'{{"address":{_number(6)}(?:,"name":"[ !#-Z^-~]*"|),"data":"(?:[0-9A-F][0-9A-F])+"}}'
+_OUTPUT = r'(?:,"output":"(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"|)'
+_as_step = _line("step", "code", rf',"writes":\[{_WRITE}\]|').fullmatch
+_as_service = _line(
+    "service", "meaning", rf'(?:,"writes":\[{_WRITE}(?:,{_WRITE})*\]|){_OUTPUT}'
 ).fullmatch
+_writes_in = re.compile(rb'"address":(\d+).*?,"data":"(\w+)').findall
 _numbers_in = re.compile(rb'"(\w+)":(\d+)').findall
 _BITS = {name.encode(): (mask, SHIFTS[name]) for name, mask in MASKS.items()}
 _decode = json.JSONDecoder().raw_decode
@@ -54,18 +67,24 @@ _decode = json.JSONDecoder().raw_decode
 @lru_cache(1)  # since the other trace of a comparison most often has the same line
 def usual_step(line: bytes) -> Step | None:
     """Gives None for any other line, valid or not."""
-    if len(line) > _LONGEST or not (parts := _parts_of(line)):
+    if len(line) > _LONGEST:
         return None
-    number, time, text, changes, write = parts.groups()
-    return (number, time, place, changes, write) if (place := _place(text)) else None
+    if parts := _as_step(line):
+        place_of = _step_place
+    elif parts := _as_service(line):
+        place_of = _service_place
+    else:
+        return None
+    number, time, text, changes, rest = parts.groups()
+    return (number, time, place, changes, rest) if (place := place_of(text)) else None
 
 
 def record_of(step: Step) -> Record:
-    number, time, place, changes, write = step
+    number, time, place, changes, rest = step
     record = place | _members(changes)
     record["n"], record["time"] = int(number), int(time)
-    if write:
-        record.update(_members(write))
+    if rest:
+        record.update(_members(rest))
     return record
 
 
@@ -82,13 +101,16 @@ def changes_in(text: bytes) -> tuple[Values, Values, int | None]:
     return kept, values, jump
 
 
-def write_in(text: bytes) -> Writes:
-    address = text[len(b',"writes":[{"address":') :].partition(b",")[0]
-    return [(int(address), unhexlify(text.rsplit(b'"', 2)[1]))] if text else []
+def writes_in(text: bytes) -> Writes:
+    return [(int(address), unhexlify(data)) for address, data in _writes_in(text)]
 
 
 def do_the_same(one: Step, other: Step) -> bool:
-    return one is other or (one[3:] == other[3:] and one[2]["at"] == other[2]["at"])
+    if one is other:
+        return True
+    here, there = one[2], other[2]
+    is_one_place = here["at"] == there["at"] and here.get("call") == there.get("call")
+    return is_one_place and one[3:] == other[3:]
 
 
 def last_to_change(steps: Sequence[Step]) -> set[int]:
@@ -97,15 +119,19 @@ def last_to_change(steps: Sequence[Step]) -> set[int]:
     return set(dict(zip(names, range(len(steps)), strict=True)).values())
 
 
-@lru_cache(_MOST_CACHED)
-def _place(text: bytes) -> Record | None:
+def _place(kind: str, text: bytes) -> Record | None:
     try:
         members = json.loads(f"{{{text.decode()}}}")
     except (ValueError, RecursionError):
         return None
-    record = {"type": "step", "n": 0, "time": 0, **members}
-    is_valid = members.keys() <= _OF_A_PLACE and check_of(TRACE.records["step"])(record)
+    record = {"type": kind, "n": 0, "time": 0, **members}
+    is_valid = members.keys() <= _OF_A_PLACE[kind] and check_of(TRACE.records[kind])(record)
     return record if is_valid else None
+
+
+_step_place, _service_place = (
+    lru_cache(_MOST_CACHED)(partial(_place, kind)) for kind in ("step", "service")
+)
 
 
 @lru_cache(_MOST_CACHED)

@@ -79,6 +79,7 @@ class Reader:
         self.stop: Record | None = None  # the latest
         self.cut = ""  # once it has run out before its run did: how
         self._starts: list[int] = []  # of the variables
+        self._variables_end = 0
         self._folded: dict[str, TracedSymbol] = {}
 
     @property
@@ -101,7 +102,7 @@ class Reader:
         while True:
             steps: list[Step] = []
             for item in islice(self._records, _MOST_SKIMMED):
-                if not isinstance(item, tuple):
+                if not isinstance(item, tuple) or "call" in item[2]:
                     self._ahead = item
                     break
                 steps.append(item)
@@ -111,7 +112,7 @@ class Reader:
             yield record
 
     def steps_beside(self, other: Reader) -> Iterator[tuple[Step, Step]]:
-        """The steps that are next in both. The caller applies each pair, or else stops there."""
+        """The next steps and services of both. The caller applies each pair, or stops there."""
         for one, two in zip_longest(self._records, other._records):
             self._ahead, other._ahead = one, two
             if not (isinstance(one, tuple) and isinstance(two, tuple)):
@@ -190,6 +191,7 @@ class Reader:
         variables = (each for each in self.names.values() if each.kind == "variable" and each.size)
         self.variables = sorted(variables, key=lambda each: each.addresses.start)
         self._starts = [each.addresses.start for each in self.variables]
+        self._variables_end = max((each.addresses.stop for each in self.variables), default=0)
         self.programs.append(self.names)
         self.knows_addresses = "addresses" in program
         self._is_new = True
@@ -225,6 +227,10 @@ class Reader:
         after = bisect_right(self._starts, address)
         nearest = reversed(self.variables[max(0, after - _MOST_OVERLAPPING) : after])
         return next((each for each in nearest if address in each.addresses), None)
+
+    def may_have_variable_in(self, start: int, size: int) -> bool:
+        """Whether any of those bytes lies between the first variable and the end of the last."""
+        return start < self._variables_end and start + size > self._starts[0]
 
     def describe(self, address: int) -> str:
         """Such as "Fitxa+10", or "[B8000h]"."""

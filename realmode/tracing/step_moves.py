@@ -8,6 +8,7 @@ from realmode.history.container import Record
 from realmode.tracing.addresses import (
     BOOKKEEPING,
     INTERRUPT_FRAME,
+    WITH_ADDRESSES,
     Writes,
     changed_bytes,
     near_anchor,
@@ -111,6 +112,18 @@ class StepMoves(Moves):
                 tracker.plain_step(own.site.flow, own.before, own.after, its_writes)
         return True
 
+    def pass_if_plain_service(self, call: str, changed: Values, writes: Writes) -> bool:
+        """Takes the place of `note`, for a call that does just the same in both."""
+        if call in WITH_ADDRESSES:
+            return False
+        for start, data in writes:
+            for each in self._both:
+                if each.own.may_have_variable_in(start, len(data)):
+                    return False
+        for each in self._informed:
+            each.tracker.plain_event(call, changed, writes)
+        return True
+
     def _is_one_store(self, ours: Writes, theirs: Writes) -> bool:
         one, other = self.readers[0].site, self.readers[1].site
         if not (ours and theirs) or "call" in (one.control, other.control):
@@ -207,10 +220,10 @@ class StepMoves(Moves):
         """Whether the latest records wrote the same to the same places, and no address."""
         if [data for _, data in ours] != [data for _, data in theirs]:
             return False
-        first, second = (each.tracker.tags.keys() for each in self._both)
+        first, second = (each.tracker for each in self._both)
         return all(
-            first.isdisjoint(range(one, one + len(data)))
-            and second.isdisjoint(range(other, other + len(data)))
+            not first.tagged(range(one, one + len(data)))
+            and not second.tagged(range(other, other + len(data)))
             and self._is_one_run(one, other, len(data))
             for (one, data), (other, _) in zip(ours, theirs, strict=True)
         )

@@ -122,6 +122,17 @@ def test_a_watch_added_later_fires_in_code_that_has_run(bare):
     assert machine.run(instructions=30) is None
 
 
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_a_condition_spares_its_own_watcher_and_no_other(bare, is_alone):
+    machine, ours, theirs = bare("again: inc ax / inc bx / jmp again"), [], []
+    load = machine.cpu.load_registers
+    machine.cpu.watch(0x10101, lambda *_: ours.append(load().ax), lambda: load().ax > 7)
+    if not is_alone:
+        machine.cpu.watch(0x10101, lambda *_: theirs.append(load().ax))
+    machine.run(instructions=30)
+    assert ours == [8, 9, 10] if is_alone else theirs == [*range(1, 11)]
+
+
 @pytest.mark.parametrize(
     ("source", "count", "ax"),
     [

@@ -16,6 +16,7 @@ from tests.command import write_source
 
 LOOP = """.386 / mov ebp, 70000h / mov bp, 5 / std / mov cx, 900
     again: add total, cx / push cx / mov al, '"' / pop dx / adc si, dx / loop again / {}"""
+PRINTS = "mov ah, 2 / mov dl, 34 / int 21h / mov dl, 10 / int 21h / mov dl, 130 / int 21h"
 
 
 def traced(tmp_path, name, last="nop"):
@@ -26,8 +27,9 @@ def traced(tmp_path, name, last="nop"):
 
 
 def test_a_line_is_taken_only_if_it_is_valid_and_then_as_json_has_it(tmp_path):
-    lines = traced(tmp_path, "t.jsonl").read_bytes().splitlines(keepends=True)[3:30]
-    assert all(map(usual_step, lines))
+    lines = traced(tmp_path, "t.jsonl", PRINTS).read_bytes().splitlines(keepends=True)
+    lines = lines[3:30] + [each for each in lines if b'"output":' in each] * 4
+    assert len(lines) > 30 and all(map(usual_step, lines))
     chance, taken = random.Random(0), 0
     for line in lines * 300:
         at = chance.randrange(len(line) - 1)
@@ -36,13 +38,13 @@ def test_a_line_is_taken_only_if_it_is_valid_and_then_as_json_has_it(tmp_path):
         if step := usual_step(line):
             taken += 1
             assert record_of(step) == json.loads(line)
-            assert check_of(TRACE.records["step"])(json.loads(line))
+            assert check_of(TRACE.records[step[2]["type"]])(json.loads(line))
     assert taken > 500
 
 
 @pytest.mark.parametrize("context", [0, 8])
 def test_passing_many_steps_at_once_leaves_what_each_would(tmp_path, context):
-    trace = realmode.Trace(traced(tmp_path, "t.jsonl"))
+    trace = realmode.Trace(traced(tmp_path, "t.jsonl", PRINTS))
     plain, quick = Reader(trace, context), Reader(SharedRecords(trace), context)
     at_events = [
         [(each, reader.after, [*reader.history]) for each in records if each["type"] != "step"]
@@ -74,6 +76,7 @@ MOVED = """mov cx, 3 / mov si, offset table / again: mov al, [si] / add total, a
         ("table[bx], cl", "table[bx], ch"), ("table[bx]", "table[bx+1]"), ("push cx", "push bx"),
         ("add dl", "sub dl"), ("loop again", "loop work"), ("inc si", "dec si"),
         ("mov other, dx", "mov total, dx"), ("mov other, dx", "mov dx, dx"),
+        ("mov ah, 2", "mov ah, 6"), ("mov ah, 2", "mov ah, 30h"),
     ],
 )  # fmt: skip
 def test_passing_plain_steps_changes_no_report(tmp_path, monkeypatch, right, wrong):
@@ -87,6 +90,20 @@ def test_passing_plain_steps_changes_no_report(tmp_path, monkeypatch, right, wro
     monkeypatch.setattr(DiffRules, "skip_plain_steps", lambda self: None)
     assert report == traces[0].diff(traces[1], ignore="addresses")
     assert bool(report) == (right != wrong)
+
+
+@pytest.mark.parametrize("ignore", ["", "addresses"])
+@pytest.mark.parametrize(("text", "agree"), [("ab", True), ("ac", False)])
+def test_services_among_like_steps_are_compared(tmp_path, ignore, text, agree):
+    code = "mov ah, 9 / mov dx, offset text / mov cx, 3 / again: int 21h / loop again"
+    traces = []
+    for each, padding in ("ab", ""), (text, "pad db 0 / " if ignore else ""):
+        data = f"{padding}text db '{each}$'"
+        with realmode.load(write_source(tmp_path / "p.asm", code, data)) as pc:
+            traces.append(pc.trace())
+            pc.run()
+    report = traces[0].diff(traces[1], ignore=ignore)
+    assert report == "" if agree else 'the output: "ab" in A, "ac" in B' in report
 
 
 def test_a_trace_that_is_damaged_alike_on_both_sides_is_refused(tmp_path):
