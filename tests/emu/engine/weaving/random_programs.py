@@ -15,8 +15,9 @@ from emu.memory import GraphicsAdapter
 from emu.registers import ALL
 
 SEGMENT, HANDLER = 0x1000, 0x9000
-# Where CPUX86State has the eight `fpregs` and `ft0`. Each is 10 bytes in a slot of 16.
-X87_SLOTS = [at - X86State.hflags.offset for at in (*range(624, 752, 16), 784)]
+# The bytes of CPUX86State that are the host's. C copies the padding of the eight `fpregs` and of
+# `ft0` from its stack, and MOV to a debug register leaves pointers in `cpu_breakpoint`.
+HOST_BYTES = [*((slot + 10, 6) for slot in (*range(624, 752, 16), 784)), (5464, 32)]
 CHECKPOINTS, LONGEST_STRETCH = 6, 60
 # It goes on a byte further, so that a fault is not met again for ever: PUSH BP, MOV BP, SP,
 # INC WORD [BP+2], POP BP, IRET.
@@ -126,10 +127,9 @@ def machine_for(seed, engine):
 
 
 def hidden_state(machine):
-    """All of it but the padding after each x87 value, which C copies from the host's stack."""
-    state = bytearray(machine.cpu._processor.hidden.beyond_registers())
-    for slot in X87_SLOTS:
-        state[slot + 10 : slot + 16] = bytes(6)
+    state = bytearray(X86State.hflags.offset) + machine.cpu._processor.hidden.beyond_registers()
+    for start, size in HOST_BYTES:
+        state[start : start + size] = bytes(size)
     return state
 
 
