@@ -21,6 +21,7 @@ from realmode.files import read_within
 LARGEST_TABLE = 32 << 20
 
 _TOO_LARGE = f"a table may have {LARGEST_TABLE >> 20} MiB at most"
+_MOST_ROWS, _MOST_CELLS = 1 << 20, 1 << 23  # the first is Excel's
 _DELIMITERS = ",;\t"
 _LINES_LOOKED_AT = 20
 _USUAL_ENCODING = "cp1252"  # of Excel's plain "CSV" in the Americas and Western Europe
@@ -96,16 +97,19 @@ def _workbook_rows(path: Path, content: bytes) -> Iterator[Row]:
 
 
 def _tidied(path: Path, found: Iterable[Row]) -> list[Row]:
-    rows = []
+    rows, cells_seen, too_many = [], 0, UsageError(f"{path} has too many rows and columns")
     for line, untidy in found:
+        cells_seen += len(untidy)  # A small workbook can stand for any number of empty ones.
+        if line > _MOST_ROWS or cells_seen > _MOST_CELLS:
+            raise too_many
         cells = [cell.strip() for cell in untidy]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             rows.append(Row(line, cells))
     width = max((len(row.cells) for row in rows), default=0)
-    if width * len(rows) > LARGEST_TABLE:
-        raise UsageError(f"{path} has too many rows and columns")
+    if width * len(rows) > _MOST_CELLS:
+        raise too_many
     return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 

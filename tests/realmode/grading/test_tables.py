@@ -4,8 +4,10 @@ import csv
 import io
 import os
 import random
+import re
 from contextlib import suppress
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -62,14 +64,50 @@ def test_a_spreadsheet_changes_nothing(tmp_path, saving):
     }
 
 
+def workbook(text, edit=lambda sheet: sheet):
+    """`edit` is given the XML of its sheet."""
+    book, saved, edited = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in csv.reader(io.StringIO(text)):
+        book.active.append([tables.number_in(cell) or cell or None for cell in row])
+    book.save(saved)
+    with ZipFile(saved) as old, ZipFile(edited, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, edit(old.read(name)) if "sheet1" in name else old.read(name))
+    return edited.getvalue()
+
+
 def test_a_workbook_is_read_as_its_text_is(tmp_path):
     for text in MOODLE, CANVAS:
-        book, content = openpyxl.Workbook(), io.BytesIO()
-        for row in csv.reader(io.StringIO(text)):
-            book.active.append([tables.number_in(cell) or cell or None for cell in row])
-        book.save(content)
         path = tmp_path / "t.xlsx"
-        assert facts_of(path, content.getvalue()) == facts_of(path, text.encode())
+        assert facts_of(path, workbook(text)) == facts_of(path, text.encode())
+
+
+@pytest.mark.parametrize(
+    "rows", [b'<row r="999999999"/>', b'<row><c r="XFD1" s="0"/></row>' * 5000], ids=["low", "wide"]
+)
+def test_a_small_workbook_with_a_huge_sheet_is_refused(tmp_path, rows):
+    content = workbook(CANVAS, lambda sheet: sheet.replace(b"</sheetData>", rows + b"</sheetData>"))
+    (tmp_path / "t.xlsx").write_bytes(content)
+    with pytest.raises(UsageError, match="too many rows and columns"):
+        tables.read(tmp_path / "t.xlsx")
+
+
+def test_a_damaged_workbook_is_read_or_refused(tmp_path):
+    chance, path, rounds = random.Random(25), tmp_path / "t.xlsx", 0
+
+    def damaged(sheet):
+        words = re.findall(rb"\w+|\W", sheet)
+        place = chance.choice([at for at, word in enumerate(words) if word.isalnum()])
+        words[place] = chance.choice(
+            [*words, *[b"1e999", b"-1", b"ZZZ9", b"9" * 12, b"d", b"e"] * 99]
+        )
+        return b"".join(words)
+
+    for _ in range(int(os.environ.get("RANDOM_TABLES", 300)) // 10):
+        path.write_bytes(workbook(chance.choice([MOODLE, CANVAS]), damaged))
+        with suppress(UsageError):
+            rounds += bool(worksheets.read(path, title="Lab 2").entries)
+    assert rounds
 
 
 @pytest.mark.parametrize(
