@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dos import layout, names
 from dos.arena import FREE, Arena
 from dos.errors import INVALID_ENVIRONMENT, NOT_ENOUGH_MEMORY, DosError
-from dos.executable import LARGEST_COM, Executable, paragraphs
+from dos.executable import Executable, paragraphs
 from dos.files import Files
 from emu import rom
 from emu.editions import Feature
@@ -136,11 +136,6 @@ class Processes(Device):
         self.make_prefix(psp, psp + size, environment)
         self._files.pass_on_handles(psp)
         start = self._place(program, psp, size)
-        if program.is_cut:
-            self._machine.report(
-                f"DOS would refuse {program.name} as too big. As in DOSBox, only its first"
-                f" {LARGEST_COM:,} bytes are loaded"
-            )
         self._memory.write(linear(psp, layout.PSP_TAIL), bytes((len(tail),)) + tail + b"\r")
         for index, fcb in enumerate(fcbs):
             self._memory.write(linear(psp, layout.PSP_FCBS[index]), fcb)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from asm.program import Span
@@ -23,7 +24,9 @@ _AT_A_LAST_RETURN = (
     "ended at RET, as in emu8086. Real DOS gives an EXE nothing to return to, and would "
     "crash here: end with MOV AX, 4C00h and INT 21h"
 )
-_EXIT_TO_DOS = re.compile(rb"(?s)(?:\xb0.)?(?:\xb4|\xb8.)\x4c(?:\xb0.)?\xcd\x21|\xcd\x20")
+_FINAL_CODE = re.compile(  # INT 21h/4Ch, INT 20h, JMP $ or HLT
+    rb"(?s)(?:\xb0.)?(?:\xb4|\xb8.)\x4c(?:\xb0.)?\xcd\x21|\xcd\x20|\xeb\xfe|\xf4"
+)
 
 
 def _defines_a_library_routine(span: Span) -> bool:
@@ -101,24 +104,25 @@ class Endings:
         span = self._source.span_at(linear(regs.cs, regs.ip - 1))
         if not (span and span.is_code and self.at_int_3):
             return
-        if self._is_stray(linear(regs.cs, regs.ip)):
+        if self._is_stray(linear(regs.cs, regs.ip), ending_before=["procedure"]):
             self._machine.report("INT 3 does nothing, as there is no debugger")
         else:
             self._end("ended at INT 3")
 
-    def _is_stray(self, following: int) -> bool:
-        """Whether an INT 3 was left in the middle of a program, and is not meant as its end.
+    def _is_stray(self, following: int, ending_before: Container[str]) -> bool:
+        """Whether an INT 3 or a HLT stands in the middle of a program, and is not meant as its end.
 
         Tests of a single source rely on its ending there, so those have to ask for DOSBox's ways.
         """
-        machine, assembly = self._machine, self._source.assembly
+        machine, source, assembly = self._machine, self._source, self._source.assembly
         is_project = self._is_project and machine.has(Feature.STRAY_INT_3)
         if not (assembly and (is_project or machine.clock.as_in_dosbox)):
             return False
-        span = self._source.span_at(following)
-        if not (span and span.is_code) or _EXIT_TO_DOS.match(machine.memory.ram, following):
+        span, name = source.span_at(following), source.symbol_starting_at(following)
+        if not (span and span.is_code) or (name and name.kind in ending_before):
             return False
-        return assembly.dialect != "emu8086" or not assembly.dialect_is_certain
+        is_emu8086 = assembly.dialect == "emu8086" and assembly.dialect_is_certain
+        return not (is_emu8086 or _FINAL_CODE.match(machine.memory.ram, following))
 
     def _watch_last_returns(self, cs: int, ip: int) -> None:
         """The assembler gave the main code a HLT to return to. Its own RET is what to report."""
@@ -151,6 +155,8 @@ class Endings:
         """Whether a HLT is there to wait for the timer."""
         if not self._source.span_at(hlt):
             return hlt + 1 != self._image_end
+        if self._is_stray(hlt + 1, ending_before=["procedure", "label"]):
+            return True
         if not self._halts:
             from realmode.computer.halts import Halts
 

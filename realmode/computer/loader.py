@@ -8,6 +8,7 @@ from dos import layout
 from dos.arena import FREE
 from dos.dos import Dos
 from dos.errors import DosError
+from dos.executable import warning_about
 from emu.editions import Feature
 from emu.listeners import Listeners
 from realmode.analysis.sourcemap import SourceMap
@@ -71,6 +72,8 @@ class Loader:
 
             adapt_bios(self._machine, self._dos.bios, program, self.on_warning.tell)
             self._stages = LoadedStages(self._machine, program, lambda: self.place(self.placements))
+        elif text := warning_about(program.image, program.path.name):
+            self.on_warning.tell(Diagnostic("warning", text, None))
         owners = self.residents() - {psp}
         earlier = [each for each in self.placements if each.psp in owners]
         self.place([*earlier, Placement(program, base, psp, regs.cs, regs.ip)])

@@ -108,10 +108,14 @@ GOES_ON = "int 3 / mov ax, 4C00h / inc ax / int 21h"
         (GOES_ON, ["."], 1, "INT 3 does nothing"),
         (GOES_ON, ["p.asm", "--cycles", "3000"], 1, "INT 3 does nothing"),
         ("int 3 / mov ax, 4C01h / int 21h", ["."], 0, "ended at INT 3"),
+        ("int 3 / other proc / ret / other endp", ["."], 0, "ended at INT 3"),
+        (GOES_ON.replace("int 3", "hlt"), ["."], 1, ""),
+        (GOES_ON.replace("int 3", "cli / hlt"), ["."], 0, "ended at HLT"),
+        (GOES_ON.replace("int 3 /", "hlt / other:"), ["."], 0, "ended at HLT"),
         ("int 3 / v db 1", ["."], 0, "ended at INT 3"),
     ],
 )
-def test_a_project_goes_on_from_a_stray_int_3(tmp_path, code, named, status, said):
+def test_a_project_goes_on_from_a_stray_int_3_or_hlt(tmp_path, code, named, status, said):
     source(tmp_path, code)
     result = command("--headless", tmp_path / named[0], *named[1:])
     assert (result.returncode, said in result.stderr) == (status, True)
