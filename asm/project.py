@@ -96,6 +96,7 @@ def programs_using(path: Path, sources: Sources) -> list[Path]:
         linking = (each for each in findings.recipes if wanted in map(canonical, each.linked))
         if mains := [*{each.main: None for each in linking if canonical(each.main) != wanted}]:
             return mains
+    including: list[Path] = []  # A program need not look like one, as with a header of its own.
     for folders in ([path.parent], [path.parent / ".."], _all_folders(path, sources)):
         synopses = (each for folder in folders for each in _synopses_in(folder, sources))
         unused = [each for each in synopses if canonical(each.path) != wanted]
@@ -104,9 +105,11 @@ def programs_using(path: Path, sources: Sources) -> list[Path]:
             offers = set() if part.starts else part.offers
             used += [each for each in unused if wanted in each.includes or each.needs & offers]
             unused = [each for each in unused if each not in used]
-        if programs := [each.path for each in _not_included(used[1:]) if _is_program(each)]:
+        tops = _not_included(used[1:])
+        if programs := [each.path for each in tops if _is_program(each)]:
             return programs
-    return []
+        including = [each.path for each in tops if wanted in each.includes] or including
+    return including
 
 
 def missing_start(paths: Sequence[Path], sources: Sources, builds: bool) -> str:

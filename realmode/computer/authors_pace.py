@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 from asm.sources import Sources
@@ -20,7 +19,7 @@ _SETTING = re.compile(
 
 class Pace(NamedTuple):
     cycles: int
-    file: Path
+    reason: str
 
 
 def pace_of(program: Program) -> Pace | None:
@@ -32,5 +31,9 @@ def pace_of(program: Program) -> Pace | None:
             for match in filter(None, map(_SETTING.match, reversed(sources.peek(file)))):
                 cycles = _FOR_MAX if match[1] else int(match[2])
                 if 0 < cycles * 1000 <= FASTEST:
-                    return Pace(cycles, file)
-    return Pace(_FOR_QEMU, program.qemu.file) if program.qemu else None
+                    return Pace(cycles, f"taken from {file.name}")
+    if program.qemu:
+        return Pace(_FOR_QEMU, f"taken from {program.qemu.file.name}")
+    if program.boots and program.folder:
+        return Pace(_FOR_QEMU, "most boot disks are written on a fast emulator")
+    return None

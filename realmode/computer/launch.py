@@ -58,9 +58,7 @@ class Launch(NamedTuple):
             if say:
                 computer.on_message.add(say)
             if pace and pace.cycles != self.settings.cycles:
-                computer.say(
-                    Message("note", f"taken from {pace.file.name}: --cycles {pace.cycles}")
-                )
+                computer.say(Message("note", f"{pace.reason}: --cycles {pace.cycles}"))
             computer.host.stdin = None if self.is_attended else EmptyStdin()
             computer.type(self.keys)
             if program is None:

@@ -150,10 +150,13 @@ def test_a_volume_is_as_mkfs_makes_it_and_takes_boot_code_after_its_description(
     assert Path("ours.img").read_bytes()[11:28] == Path("d.img").read_bytes()[11:28]
 
 
-@pytest.mark.parametrize(("starter", "cycles"), [("qemu-system-i386 -fda", 100_000), ("xxd", 3000)])
-def test_a_disk_that_its_script_boots_in_qemu_is_run_fast(starter, cycles):
+@pytest.mark.parametrize(
+    ("named", "starter", "cycles"),
+    [("boot.asm", "qemu -fda", 100_000), ("boot.asm", "xxd", 3000), (".", "xxd", 100_000)],
+)
+def test_a_disk_for_qemu_or_from_a_folder_is_run_fast(named, starter, cycles):
     Path("run.sh").write_text(f"nasm boot.asm -o b.img\n{starter} b.img\n")
-    launch = Launch.read(Path(), Settings(cycles=3000, takes_projects_pace=True))
+    launch = Launch.read(Path(named), Settings(cycles=3000, takes_projects_pace=True))
     with closing(launch.start()) as computer:
         assert computer.settings.cycles == cycles
 

@@ -8,6 +8,7 @@ import pytest
 
 import realmode
 from asm.fasm.parser import output_suffix
+from asm.project import programs_using
 from asm.sources import Sources
 from realmode.cli import main
 from realmode.computer import program as programs
@@ -534,3 +535,8 @@ def test_fasm_names_its_output_by_the_source(project, head, suffix):
     """As FASM 1.73 does."""
     project({"p.asm": f"{head} / ret", "head.inc": "AT_PSP equ 100h / org AT_PSP"})
     assert output_suffix(Path("p.asm"), Sources()) == suffix
+
+
+def test_a_part_belongs_to_what_includes_it_though_that_has_no_start(project):
+    project({"all.asm": "db 'MZ' / %include \"part.asm\"", "part.asm": "jmp elsewhere"})
+    assert programs_using(Path("part.asm"), Sources()) == [Path("all.asm")]
