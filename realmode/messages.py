@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from asm.program import Diagnostic, Location
@@ -36,4 +37,8 @@ class Message(NamedTuple):
 
 
 def in_words(place: Location | str) -> str:
-    return f"{place.file}:{place.line}" if isinstance(place, Location) else place
+    if not isinstance(place, Location):
+        return place
+    path = Path(place.file)
+    is_bundled = path.parent.parent == Path(__file__).parent
+    return f"{path.name if is_bundled else place.file}:{place.line}"

@@ -73,6 +73,7 @@ class _TracedRun:
 
     def _say(self, message: Message) -> None:
         """A message is said once, though a comparison may run the program several times."""
+        message = message._replace(moment=None)
         if message not in self._said:
             self._said.add(message)
             PROGRESS.clear()

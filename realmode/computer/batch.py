@@ -51,6 +51,7 @@ class Batch(Device):
         # While the PC idles: how the last program ended, and so how the run ends, whenever it does.
         self.ending: Stop | None = None
         self._registers_at_ending = b""
+        self.has_prompt = False  # it takes the place of the idle loop
         self.on_idle: Listeners[[]] = Listeners()
         self._dos = dos
         self._machine = dos.machine
@@ -65,14 +66,17 @@ class Batch(Device):
                 if each.boots:
                     raise refusal(each.path, "a boot disk cannot run with other programs")
             check_loadable(program)
+        self._append(program, tail)
+        if not self.started:
+            self._start_next()
+
+    def _append(self, program: Program, tail: str) -> None:
         self.programs.append(program._replace())  # its own object, by which `save` finds it
         self.tails = [*self.tails, tail]
         self.known[_key(program)] = program
         self.files_read += [each.absolute() for each in program.files]
         for warning in program.warnings:
             self._reporter.say(Message.of(warning))
-        if not self.started:
-            self._start_next()
 
     def _start_next(self) -> None:
         program, tail, base = self.programs[self.started], self.tails[self.started], 0
@@ -87,6 +91,14 @@ class Batch(Device):
                 )
         except dos_errors.LoadError as error:
             raise refusal(program.path, str(error)) from None
+        self._note_start(program, base)
+
+    def adopt(self, program: Program, tail: str, base: int) -> None:
+        """One that the prompt has just loaded."""
+        self._append(program, tail)
+        self._note_start(self.programs[-1], base)
+
+    def _note_start(self, program: Program, base: int) -> None:
         self.started, self.ending = self.started + 1, None
         self.show_running()
         self._loader.note_start(program, base)

@@ -48,7 +48,15 @@ class Reporter:
         loader.on_warning.add(lambda warning: self.say(Message.of(warning)))
         dos.machine.on_notice.add(self._on_notice)
 
+    @property
+    def moment(self) -> int:
+        """How many instructions came before the present one."""
+        cpu = self._machine.cpu
+        return cpu.instruction_number - 1 if cpu.running else cpu.executed
+
     def say(self, message: Message) -> None:
+        if message.moment is None and message.kind != "assembler" and self.moment:
+            message = message._replace(moment=self.moment)
         self._output.flush()
         self.on_message.tell(message)
 
@@ -75,7 +83,8 @@ class Reporter:
             severity = "warning"
         elif stop.cause == "astray":
             text += " ({:04X}:{:04X})".format(*self._loader.position())
-        return Message(severity, text, self.place(*self.position_of(stop)), stop.reason)
+        place = self.place(*self.position_of(stop))
+        return Message(severity, text, place, stop.reason, moment=self._machine.cpu.executed)
 
     def warning(self, notice: Notice) -> Message:
         place = self.place(notice.segment, notice.offset)

@@ -18,6 +18,7 @@ from realmode.dap.requested import RequestedBreakpoints
 from realmode.dap.wire import Json
 from realmode.debugger import reloading
 from realmode.debugger.motion import Pause
+from realmode.debugger.same_input import CuedInput
 from realmode.debugger.session import Debugger
 from realmode.desktop import desktop
 from realmode.desktop.debugged import ProgramWindow
@@ -57,6 +58,7 @@ class Adapter:
         self._stops_at_end = self._told_how_to_type = self._told_of_edit = False
         self._is_listening = False  # the program has wanted a key since it last stood still
         self._has_exited = False
+        self._to_repeat: list[CuedInput] = []
         self._handlers: dict[str, Handler] = {
             "initialize": self._initialize,
             "launch": self._launch,
@@ -141,8 +143,12 @@ class Adapter:
         line: int = 0,
         column: int = 0,
     ) -> Json | None:
-        """In the console of a program that reads keys, all but two commands are its input."""
+        """In the console of a program that reads keys, all but three commands are its input."""
         debugger, is_command = self._launched(), expression.startswith("keys ")
+        if context == "repl" and expression == "replay":
+            self._restart()
+            self._to_repeat = debugger.inputs.so_far()
+            return {"result": "", "variablesReference": 0}
         if self._is_listening and context == "repl" and not (is_command or expression == "screen"):
             debugger.type(keys.escape(expression) + "{Enter}")
             return {"result": "", "variablesReference": 0}
@@ -232,6 +238,8 @@ class Adapter:
         is_ready = self._configured and not (self._started or self._terminated)
         if debugger and is_ready and not debugger.moving:
             self._started = True
+            debugger.inputs.play(self._to_repeat)
+            self._to_repeat = []
             if self._stops_on_entry:
                 self._report(debugger.pause)
             else:
@@ -266,7 +274,7 @@ class Adapter:
     def _pause(self) -> None:
         debugger = self._launched()
         if debugger.moving:
-            self._afterwards.append(lambda: self._report(debugger.interrupt()))
+            self._afterwards.append(lambda: self._report(debugger.pause_and_inquire()))
         elif self._has_exited and self._debugs:  # at the last picture, to go back from it
             self._afterwards.append(lambda: self._report(Pause("pause", debugger.pause.message)))
 
@@ -282,7 +290,7 @@ class Adapter:
         if debugger is None or self._terminated:
             return None
         if self._window and self._window.serve() and debugger.moving:
-            self._report(debugger.interrupt())
+            self._report(debugger.pause_and_inquire())
         if self._window and self._window.closing:
             self._terminate()
         elif pause := debugger.advance():
@@ -292,7 +300,7 @@ class Adapter:
             if not (self._window or self._told_how_to_type):
                 self._told_how_to_type = True
                 self._say(_HOW_TO_TYPE)
-        if debugger.moving and not debugger.is_early:
+        if debugger.is_inquiring or (debugger.moving and not debugger.is_early):
             return 0
         return _FRAME_SECONDS if self._window or debugger.moving else None
 

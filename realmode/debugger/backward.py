@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from emu.memory import linear
 from realmode.computer.computer import Computer
 from realmode.debugger.breakpoints import Breakpoint, Hit, armed
-from realmode.debugger.code import Code
-from realmode.debugger.motion import Pause, Point, Work
+from realmode.debugger.code import Code, Lines
+from realmode.debugger.macros import Expansion, depth_at, shared
+from realmode.debugger.motion import Pause, Point
 from realmode.debugger.operands import Value
 from realmode.debugger.past import Event, Past
 from realmode.debugger.timeline import Timeline
 from realmode.debugger.writers import last_change, last_write, shown_at
+from realmode.history.work import Work
 
-AT_THE_START = Pause("entry", "This is the start of the program.")
+INNERMOST = 1 << 16  # a depth
+_WALKED = 100  # instructions of a macro, before its start is searched for instead
+
+
+def _found(message: str) -> Pause:
+    return Pause("breakpoint", message, backwards=True, depth=INNERMOST)
 
 
 class Backward:
@@ -23,6 +31,12 @@ class Backward:
         self._computer = computer
         self._code = code
         self._timeline = timeline
+
+    @property
+    def at_the_start(self) -> Pause:
+        if self._timeline.is_whole:
+            return Pause("entry", "This is the start of the program.")
+        return Pause("entry", "The history goes no further back: the rest took too much memory.")
 
     def guarded(self, work: Work[Pause | None], otherwise: Pause) -> Work[Pause]:
         """Do `work`. If it is cancelled or finds nowhere to go, stay, and give `otherwise`."""
@@ -52,23 +66,22 @@ class Backward:
         if last is None:
             return None
         timeline.go_before(last.number)
-        return Pause("breakpoint", breakpoint=last.breakpoint, backwards=True)
+        depth = INNERMOST if last.breakpoint.kind in ("write", "change", "value") else None
+        return Pause("breakpoint", breakpoint=last.breakpoint, backwards=True, depth=depth)
 
     def to_register_write(self, name: str) -> Work[Pause | None]:
         write = yield from last_write(self._computer, self._timeline, name)
         if write is None:
             return None
         self._timeline.go_before(write.number)
-        return Pause(
-            "breakpoint", f"This instruction last wrote to {name.upper()}.", backwards=True
-        )
+        return _found(f"This instruction last wrote to {name.upper()}.")
 
     def to_screen_change(self, x: int, y: int, what: str) -> Work[Pause | None]:
         number = yield from last_change(self._timeline, lambda: shown_at(self._computer, x, y))
         if number is None:
             return None
         self._timeline.go_before(number)
-        return Pause("breakpoint", f"This instruction last changed {what}.", backwards=True)
+        return _found(f"This instruction last changed {what}.")
 
     def to_count(self, executed: int) -> Work[Pause | None]:
         """Go forwards or backwards. The last count includes any idle time that followed it."""
@@ -85,32 +98,84 @@ class Backward:
             yield from timeline.replay(timeline.furthest)
         return Pause("end" if timeline.ending else "pause")
 
+    def through_all(self) -> Work[Pause]:
+        """Come to the present again from the start, with no snapshot left in between."""
+        timeline, end = self._timeline, self._timeline.now
+        timeline.restore(timeline.snapshots.at_time(timeline.start))
+        timeline.snapshots.drop_after(timeline.start)
+        yield from timeline.replay(end)
+        return Pause("end" if timeline.ending else "pause")
+
     def run(self, breakpoints: Sequence[Breakpoint]) -> Work[Pause | None]:
         pause = (yield from self.to_last_hit(breakpoints)) if breakpoints else None
         if pause is None:
             self._timeline.go_before(self._timeline.first_instruction)
-        return pause or AT_THE_START
+        return pause or self.at_the_start
 
-    def step(self, over: bool, by_line: bool) -> Work[Pause | None]:
-        past = Past(self._timeline)
+    def step(self, over: bool, by_line: bool, depth: int) -> Work[Pause | None]:
+        code, timeline = self._code, self._timeline
+        address, origin = linear(*self._computer.position()), timeline.mark()
+        here, past = code.lines_at(address), Past(timeline)
+        has_just_entered = by_line and depth > depth_at(code, address)
         goal = yield from self._previous(past, over)
+        lines = code.lines_at(goal.point.address) if goal else ()
+        if has_just_entered and shared(here, lines) < depth:  # and not looped back
+            timeline.restore(origin)
+            return Pause("step", depth=depth - 1)
         if goal is None:
             return None
+        inside = min(shared(here, lines), depth)
+        if over and by_line and inside < len(lines) - 1:
+            yield from self._go_to_start_of(lines[: inside + 1], past)
+            return Pause("step", depth=inside)
         while not self._begins_a_step(goal.point.address, by_line):
             earlier = yield from self._previous(past, over)
             if not (earlier and self._are_one_step(earlier.point, goal.point, by_line)):
                 break
             goal = earlier
+        timeline.go_before(goal.number)
+        return Pause("step", depth=INNERMOST)
+
+    def _go_to_start_of(self, lines: Lines, past: Past) -> Work[None]:
+        """Of the macro that the instruction last taken from the `past` is in."""
+        goal, walked = past.taken, 0
+        macro = Expansion(self._code, goal.point.address, lines)
+        while (earlier := (yield from self._previous(past, True))) and (
+            earlier.point.address in macro
+        ):
+            goal, walked = earlier, walked + 1
+            if walked % _WALKED == 0:
+                self._timeline.go_before(goal.number)
+                if not (yield from self.to_last_hit(self._entrance(macro))):
+                    break
+                past.start_here()
+                goal = past.taken
         self._timeline.go_before(goal.number)
-        return Pause("step")
+
+    def _entrance(self, macro: Expansion) -> list[Breakpoint]:
+        """They stop at its first instruction, unless a loop of its own has led there."""
+        cpu, first, jumped = self._computer.machine.cpu, next(iter(macro.instructions)), -1
+
+        def note_jump() -> Value:
+            nonlocal jumped
+            jumped = cpu.instruction_number
+            return Value("result", False)
+
+        def is_entered() -> Value:
+            return Value("result", cpu.instruction_number != jumped + 1)
+
+        return [
+            Breakpoint("code", "", [first], None, is_entered),
+            Breakpoint("code", "", macro.jumps_to(first), None, note_jump),
+        ]
 
     def _begins_a_step(self, address: int, by_line: bool) -> bool:
         code = self._code
         return not code.repeats(address) and (not by_line or code.starts_line(address))
 
     def _are_one_step(self, first: Point, second: Point, by_line: bool) -> bool:
-        line = self._code.line_at(first.address) if by_line else None
-        return first == second or (line is not None and line == self._code.line_at(second.address))
+        lines = self._code.lines_at(first.address) if by_line else ()
+        return first == second or (bool(lines) and lines == self._code.lines_at(second.address))
 
     def _previous(self, past: Past, over: bool) -> Work[Event | None]:
         """The program's previous instruction. With `over`, a whole call counts as one."""

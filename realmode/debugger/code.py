@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
+from asm.program import Assembly, Location
 from asm.sources import canonical
 from emu.memory import linear
 from realmode.analysis.instructions import LONGEST, decode
 from realmode.analysis.instructions.instruction import INVALID, DecodedInstruction
 from realmode.analysis.instructions.spelling import number, spell
-from realmode.analysis.sourcemap import SourceMap
+from realmode.analysis.sourcemap import SourceMap, expansions
 from realmode.computer.computer import Computer
 from realmode.debugger.places import peek
 from realmode.errors import UsageError
@@ -19,6 +21,7 @@ from realmode.errors import UsageError
 _LONGEST_CALL = 8
 
 Line = tuple[str, int]
+Lines = tuple[Location, ...]
 
 
 class DisassemblyRow(NamedTuple):
@@ -37,12 +40,18 @@ class Code:
 
     def __init__(self, computer: Computer) -> None:
         self._computer = computer
-        assemblies = [each.assembly for each in computer.batch.programs if each.assembly]
-        self.files = {file: lines for each in assemblies for file, lines in each.sources}
-        self._unloaded = [SourceMap(each) for each in assemblies]
+        self.files: dict[str, tuple[str, ...]] = {}
+        self._unloaded: list[SourceMap] = []
+        for program in computer.batch.programs:
+            self.add(program.assembly)
+
+    def add(self, assembly: Assembly | None) -> None:
+        if assembly and all(each.assembly is not assembly for each in self._unloaded):
+            self.files |= assembly.sources
+            self._unloaded.append(SourceMap(assembly))
 
     @property
-    def _source(self) -> SourceMap:
+    def source(self) -> SourceMap:
         return self._computer.source
 
     def decode(self, address: int, offset: int = 0) -> DecodedInstruction:
@@ -54,8 +63,8 @@ class Code:
     def calls_returning_to(self, address: int) -> list[int]:
         """The addresses of the calls that could return to this one."""
         end = address
-        while (span := self._source.span_at(end - 1)) and not span.is_code:
-            end = self._source.address_of(span)
+        while (span := self.source.span_at(end - 1)) and not span.is_code:
+            end = self.source.address_of(span)
         starts = range(end - _LONGEST_CALL, end)
         return [at for at in starts if self.is_call(at) and at + self.decode(at).size == end]
 
@@ -66,16 +75,23 @@ class Code:
         """Where the run goes on after a call. A routine may skip data that follows its call."""
         following = address + self.decode(address).size
         beyond = following
-        while (span := self._source.span_at(beyond)) and not span.is_code:
-            beyond = self._source.address_of(span) + span.size
+        while (span := self.source.span_at(beyond)) and not span.is_code:
+            beyond = self.source.address_of(span) + span.size
         return beyond if span and not self.repeats(address) else following
 
     def line_at(self, address: int) -> Line | None:
-        return self._source.file_and_line(address)
+        return self.source.file_and_line(address)
+
+    def lines_at(self, address: int) -> Lines:
+        """A line, and those of the macros that it uses there. Built-in macros stay closed."""
+        if (span := self.source.span_at(address)) is None:
+            return ()
+        outer, *inner = reversed([*expansions(span.location)])
+        return outer, *takewhile(lambda line: line.file in self.files, inner)
 
     def starts_line(self, address: int) -> bool:
-        line = self.line_at(address)
-        return line is None or line != self.line_at(address - 1)
+        lines = self.lines_at(address)
+        return not lines or lines != self.lines_at(address - 1)
 
     def find_file(self, name: str) -> str:
         """One of the program's sources, by its path or by its name alone."""
@@ -91,18 +107,18 @@ class Code:
         found = min((each for each in lines if each >= line), default=None)
         if found is None:
             raise UsageError(f"there is no code at line {line} or after it")
-        return found, self._source.lines.get(file, {}).get(found, [])
+        return found, self.source.lines.get(file, {}).get(found, [])
 
     def listed(self, segment: int, offset: int) -> DisassemblyRow:
         address = linear(segment, offset)
-        instruction, span = self.decode(address, offset), self._source.span_at(address)
+        instruction, span = self.decode(address, offset), self.source.span_at(address)
         is_running = address == linear(*self._computer.position())
         if instruction.mnemonic == INVALID or (span and not span.is_code and not is_running):
             data = peek(self._computer, address, 1)
             return DisassemblyRow(segment, offset, data, f"db {number(data[0])}")
         target = instruction.destination(segment)
-        name = None if target is None else self._source.name_of(target)
-        text = spell(instruction, nasm=self._source.is_nasm, target=name or "")
+        name = None if target is None else self.source.name_of(target)
+        text = spell(instruction, nasm=self.source.is_nasm, target=name or "")
         return DisassemblyRow(segment, offset, instruction.code, text)
 
     def rows_from(self, segment: int, offset: int) -> Iterator[DisassemblyRow]:
@@ -115,7 +131,7 @@ class Code:
     def rows_before(self, segment: int, offset: int, count: int) -> list[DisassemblyRow]:
         """Up to `count` rows. Instructions cannot be read backwards, so decoding starts early."""
         earliest = max(0, offset - 6 * count - LONGEST)
-        source = self._source
+        source = self.source
         starts = {span.offset for span in source.all_spans if source.segment_of(span) == segment}
         rows: list[DisassemblyRow] = []
         while earliest < offset:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 from emu import rom
 from emu.clock import NEVER
@@ -13,9 +14,11 @@ from emu.stops import Stop
 from realmode.analysis import callstack
 from realmode.computer.computer import Computer
 from realmode.debugger.breakpoints import Breakpoint, Hit, armed
-from realmode.debugger.code import Code
-from realmode.debugger.motion import Pause, Point, Work
+from realmode.debugger.code import Code, Lines
+from realmode.debugger.macros import Expansion, depth_at
+from realmode.debugger.motion import Pause, Point
 from realmode.debugger.timeline import Timeline
+from realmode.history.work import Work
 
 
 def is_waiting(machine: Machine) -> bool:
@@ -42,6 +45,7 @@ class Forward:
         self._interrupted: Point | None = None
         self._left_at: int | None = None
         self._program_has_ended = False
+        self._depth: int | None = None  # in macros, where a step has ended
 
     def guarded(
         self, work: Work[None], breakpoints: Callable[[], list[Breakpoint]], leaving: bool
@@ -64,7 +68,7 @@ class Forward:
             unsubscribe()
         if self._hit and not self._timeline.ending:
             return Pause("breakpoint", breakpoint=self._hit.breakpoint)
-        return Pause("end" if self._timeline.ending else "step")
+        return Pause("end" if self._timeline.ending else "step", depth=self._depth)
 
     def within_the_program(self, work: Work[None]) -> Work[None]:
         """A step ends where the PC goes on to the next program, or idles for a resident one."""
@@ -102,7 +106,7 @@ class Forward:
             if not is_slow():
                 yield from self._slice()
             elif may_go_on():
-                yield from self.step(over=False, by_line=True)
+                yield from self._step_line(over=False, by_line=True)
             else:
                 yield
 
@@ -136,13 +140,28 @@ class Forward:
         while is_waiting(self._machine) and not self._computer.batch.is_idle:
             yield from self._instruction()
 
-    def step(self, over: bool, by_line: bool) -> Work[None]:
+    def _lines(self) -> Lines:
+        return self._code.lines_at(linear(*self._computer.position()))
+
+    def step(self, over: bool, by_line: bool, depth: int) -> Work[None]:
+        lines = self._lines()
+        is_at_macro = by_line and depth < len(lines) - 1
+        if is_at_macro and not over:
+            self._depth = depth + 1
+            return
+        if is_at_macro:
+            yield from self._pass_macro(lines[: depth + 1])
+        else:
+            yield from self._step_line(over, by_line)
+        self._depth = depth_at(self._code, Point.of(self._machine).address, lines)
+
+    def _step_line(self, over: bool, by_line: bool) -> Work[None]:
         if self._computer.batch.is_idle:  # on to the next handler that is entered
             while self._computer.batch.is_idle:
                 yield from self._slice(1)
             return
         code = self._code
-        line = code.line_at(linear(*self._computer.position())) if by_line else None
+        lines = self._lines() if by_line else ()
         while True:
             here = Point.of(self._machine)
             if is_waiting(self._machine):
@@ -153,11 +172,43 @@ class Forward:
                 yield from self._instruction()
             yield from self._come_back()
             address = Point.of(self._machine).address
-            if line is None or code.line_at(address) != line or code.starts_line(address):
+            if not lines or code.lines_at(address) != lines or code.starts_line(address):
                 return
 
-    def step_out(self) -> Work[None]:
-        """The outermost routine has no caller, and runs on."""
+    def _pass_macro(self, lines: Lines) -> Work[None]:
+        macro = Expansion(self._code, linear(*self._computer.position()), lines)
+        yield from self._come_back()
+        while (address := Point.of(self._machine).address) in macro:
+            if address in macro.exits:
+                yield from self._step_line(over=True, by_line=False)
+            else:
+                yield from self._run_to_an_exit(macro)
+
+    def _run_to_an_exit(self, macro: Expansion) -> Work[None]:
+        """At full speed. A routine that the macro calls may come by the same code."""
+        cpu, arrived = self._machine.cpu, False
+        call: Point | None = None  # that has not returned yet
+
+        def visit(is_call: bool, is_exit: bool, _address: int, _size: int) -> bool:
+            nonlocal arrived, call
+            cpu.load_registers()
+            here = Point.of(self._machine)
+            if call is None or here.height_over(call) >= 0:
+                arrived, call = is_exit, here if is_call else None
+            return arrived
+
+        exits, calls = macro.exits, macro.where(lambda at: macro.instructions[at].flow == "call")
+        with ExitStack() as undo:
+            for at in {*exits, *calls, *map(self._code.after, calls)}:
+                undo.callback(cpu.watch(at, partial(visit, at in calls, at in exits)))
+            while not arrived:
+                yield from self._slice()
+
+    def step_out(self, depth: int) -> Work[None]:
+        """Of a macro or a routine. The outermost routine has no caller, and runs on."""
+        if depth:
+            yield from self.step(over=True, by_line=True, depth=depth - 1)
+            return
         back = callstack.frames(self._machine, self._computer.source)[0].returns
         while back is None:
             yield from self._slice()

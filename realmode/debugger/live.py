@@ -27,7 +27,8 @@ class LiveInput(InputPump):
         if isinstance(event, MouseEvent):
             clicked, self._held_buttons = event.buttons != self._held_buttons, event.buttons
             # A pointer that merely crosses the window must not cost the user the recorded future.
-            return moving and (clicked or not self._debugger.timeline.in_the_past)
+            has_future = self._debugger.timeline.in_the_past or self._debugger.is_repeating
+            return moving and (clicked or not has_future)
         if not isinstance(event, KeyEvent):
             return True
         # While the program stands still only text counts: Alt+Tab is not meant for it.

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from emu.machine import Machine
 from emu.memory import linear
 from realmode.debugger.breakpoints import Breakpoint
-
-Result = TypeVar("Result")
-Work = Generator[None, None, Result]
-"""Something that may take long. It yields every few milliseconds, and can then be closed."""
 
 
 class Pause(NamedTuple):
@@ -21,6 +16,7 @@ class Pause(NamedTuple):
     message: str = ""
     breakpoint: Breakpoint | None = None
     backwards: bool = False
+    depth: int | None = None  # how far into macros the line to show lies; None for the usual
 
 
 class Point(NamedTuple):

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from emu import rom
 from realmode.analysis.instructions import LONGEST, decode
-from realmode.debugger.motion import Point, Work
+from realmode.debugger.motion import Point
 from realmode.debugger.timeline import Timeline
+from realmode.history.work import Work
 
 Kind = Literal["plain", "return", "interrupt return", "interrupt"]
 

@@ -11,6 +11,7 @@ from realmode.computer import program as programs
 from realmode.computer.computer import Computer
 from realmode.computer.launch import Launch
 from realmode.computer.program import BuildOptions, Program
+from realmode.computer.resident_prompt import add_prompt
 from realmode.debugger import breakpoints, commands
 from realmode.debugger.breakpoints import Breakpoint
 from realmode.debugger.second_pc import SecondPc
@@ -27,6 +28,8 @@ def debug(launch: Launch, say: Say, stops_at_int_3: bool = True) -> Debugger:
     with ExitStack() as on_failure:
         computer = launch._replace(is_attended=True).start(say)
         on_failure.callback(computer.close)
+        if not (launch.program and launch.program.boots):
+            add_prompt(computer)
         debugger = Debugger(computer, stops_at_int_3=stops_at_int_3)
         on_failure.pop_all()
     return debugger

@@ -8,54 +8,54 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 
-from asm.program import Location
 from emu.clock import NEVER
 from emu.events import Event
-from emu.memory import linear
-from emu.registers import Registers
+from emu.listeners import Listeners
 from emu.stops import Stop
-from realmode.analysis import registers
-from realmode.analysis.callstack import Frame, frames
 from realmode.analysis.values import Base
 from realmode.computer import keys
 from realmode.computer.computer import Computer
 from realmode.computer.pacer import Pacer
-from realmode.debugger import explanation, expressions, faults, operands
-from realmode.debugger.backward import AT_THE_START, Backward
+from realmode.debugger import explanation, expressions, operands
+from realmode.debugger.backward import Backward
 from realmode.debugger.breakpoints import Breakpoint
-from realmode.debugger.code import Code
+from realmode.debugger.counts import LineCounts
 from realmode.debugger.forward import Forward, is_waiting
-from realmode.debugger.motion import Pause, Work
+from realmode.debugger.inspector import Inspector
+from realmode.debugger.known_past import TimelinePast
+from realmode.debugger.motion import Pause
 from realmode.debugger.operands import Value
-from realmode.debugger.places import Place
-from realmode.debugger.scrollback import Scrollback
-from realmode.debugger.stack import Stack
-from realmode.debugger.timeline import Timeline
+from realmode.debugger.same_input import CuedInput, SameInput
+from realmode.debugger.waits import Waits
 from realmode.errors import UsageError
 from realmode.hints.session import Hints
+from realmode.history.work import Work
 from realmode.messages import Message
 
 _TURN_SECONDS = 0.012  # on the host, for one call of `advance`
 _HEAD_START = 0.02  # so that a short step never waits for the wall clock
 _ASKING_SECONDS = 0.2  # a waiting service asks again at each timer tick
 _RESIDENT = "The program has ended and stays resident: the PC goes on, and calls its handlers."
+_LOST_STEP = (
+    "the program no longer asks for input where it did, so the keys and clicks were repeated by"
+    " the clock, and may have had another effect."
+)
 _INT_3 = Breakpoint("interrupt", "INT 3", [3])
 
 
-class Debugger:
+class Debugger(Inspector):
     def __init__(self, computer: Computer, stops_at_int_3: bool = True) -> None:
         """The computer has its program loaded, and has yet to run."""
-        self.computer = computer
-        self.code = Code(computer)
-        self.timeline = Timeline(computer)
-        self.scrollback = Scrollback(computer, self.timeline)
-        self.stack = Stack(computer)
+        super().__init__(computer)
+        self.waits = Waits(computer, self.timeline)
+        self.inputs = SameInput(computer, self.timeline)
+        self.counts: LineCounts | None = None  # once `count_lines` has been called
+        self.on_new_source: Listeners[[]] = Listeners()  # of a program that the prompt has run
         self.breakpoints: list[Breakpoint] = []
-        self.pause = Pause("entry")  # the latest
         self.real_time = False  # otherwise only while the program wants a key that nobody typed
         self.lines_per_second = 0  # if not 0, `run` goes a line at a time; it may change meanwhile
         self.check = False  # whether the mistake checker follows the run; it too may change
@@ -63,30 +63,39 @@ class Debugger:
         self.is_early = False  # `advance` is waiting for the wall clock
         self.pacer = Pacer(computer)
         self.resources = ExitStack()  # closed with it
-        self._machine = computer.machine
         self._backward = Backward(computer, self.code, self.timeline)
         self._motion: Work[Pause] | None = None
+        self._inquiry: Work[None] | None = None  # into a hang, while the program is paused
         self._is_paced = False
         self._goal = 0  # the time that a paced motion may run to
         self._next_line_at = 0.0  # on the wall clock
         self._wanted_at: int | None = None  # when the program last found no key
         self._explained_at: int | None = None  # the time of the ending that has had its hints
         self._has_told_of_resident = False
-        self._hints = Hints(computer, computer.say)
+        self._past = TimelinePast(computer, self.timeline)
+        self._hints = Hints(computer, computer.say, past=self._past)
+        self.timeline.carry("hints", self._hints)
         self._stops_at_int_3 = stops_at_int_3
         if stops_at_int_3:
             computer.loader.endings.at_int_3 = False
         computer.host.on_no_key.add(self._on_wanted)
         self.timeline.on_restore.add(self._hints.stop_checking)  # what it knew no longer holds
         computer.loader.on_change.add(self._hints.forget)
+        computer.on_start.add(self._on_program_start)
         computer.on_end.add(self._on_program_end)
         computer.batch.on_idle.add(self._on_idle)
-        self._remember()
 
     def close(self) -> None:
         self.interrupt()
+        self._drop_inquiry()
         self.computer.close()
         self.resources.close()
+
+    def _on_program_start(self) -> None:
+        known = len(self.code.files)
+        self.code.add(self.computer.source.assembly)
+        if len(self.code.files) > known:
+            self.on_new_source.tell()
 
     def _on_program_end(self, stop: Stop) -> None:
         """Of one that another follows. The last is explained when the debugger arrives there."""
@@ -100,7 +109,7 @@ class Debugger:
 
     def _on_wanted(self, _waiting: bool) -> None:
         self._wanted_at = self.timeline.now
-        if not (self._is_paced or self.searching or self.timeline.in_the_past):
+        if not (self._is_paced or self.searching or self.timeline.in_the_past or self.is_repeating):
             self._is_paced = True
             self.pacer.start()
             self._goal = self.pacer.due
@@ -112,35 +121,31 @@ class Debugger:
         return self._motion is not None
 
     @property
+    def is_inquiring(self) -> bool:
+        """Whether `advance` has work to do although the program is paused."""
+        return self._inquiry is not None
+
+    @property
+    def is_repeating(self) -> bool:
+        """Whether an earlier run's input is still to come. Until then it runs flat out."""
+        return bool(self.inputs.pending)
+
+    @property
+    def is_at_prompt(self) -> bool:
+        """After a resident program, and until a command starts another."""
+        return self.computer.batch.has_prompt and self.computer.batch.ending is not None
+
+    @property
     def is_waiting(self) -> bool:
         return is_waiting(self._machine)
 
     @property
     def wants_key(self) -> bool:
         """Whether the program keeps asking for a key that nobody has typed."""
-        if self._wanted_at is None or self.searching:
+        if self._wanted_at is None or self.searching or self.is_repeating:
             return False
         lately = self.timeline.now - self._wanted_at < self._machine.clock.units(_ASKING_SECONDS)
         return lately or self.is_waiting
-
-    def frames(self) -> list[Frame]:
-        ending = self.timeline.ending
-        top, *callers = frames(
-            self._machine, self.computer.source, bool(ending and ending.is_own_ending)
-        )
-        return [top._replace(location=self.location() or top.location), *callers]
-
-    def location(self) -> Location | None:
-        """The line to show: the next to run, or the one at which the program ended or strayed."""
-        computer = self.computer
-        ending = computer.batch.ending if computer.batch.is_idle else self.timeline.ending
-        position = computer.reporter.position_of(ending) if ending else computer.position()
-        return computer.source.line_of(linear(*position))
-
-    def slots(self) -> list[tuple[str, Place]]:
-        """The parameters and locals of the procedure that the program is in."""
-        procedure = self.computer.source.procedure_at(linear(*self.computer.position()))
-        return self.stack.slots(self.frames()) if procedure and procedure.slots else []
 
     def explanation(self, base: Base | None = None) -> str:
         """What the next instruction will do, in a sentence with its values."""
@@ -152,30 +157,19 @@ class Debugger:
             return "Waiting for a key." if self.wants_key else "Waiting in DOS, the BIOS or HLT."
         return explanation.explain(self.computer, self.slots(), base)
 
-    def _remember(self) -> None:
-        self._old_regs = Registers.from_buffer_copy(self._machine.regs)
-        self._old_ram = bytes(self._machine.memory.ram)
-
-    def has_changed(self, what: str | Place) -> bool:
-        """Whether a register, a flag or memory differs from before the last step or run."""
-        if isinstance(what, Place):
-            part = slice(what.address, what.address + what.size)
-            return self._old_ram[part] != self._machine.memory.ram[part]
-        return registers.read(self._old_regs, what) != registers.read(self._machine.regs, what)
-
-    def evaluate(self, text: str) -> Value:
-        return expressions.parse(self.computer, text)()
-
-    def show(self, text: str) -> str:
-        return operands.show(self.computer, self.evaluate(text))
-
     # Changing
 
     def change(self, apply: Callable[[], object]) -> None:
+        """Edit the machine by hand."""
+        self._act(apply)
+        self._past.note_edit()
+
+    def _act(self, apply: Callable[[], object]) -> None:
         if self.searching:
             raise UsageError("the debugger is busy going back")
         if self.timeline.ending:
             raise UsageError("the program has ended; step back first")
+        self._drop_inquiry()
         self.timeline.act(apply)
         self._explained_at = None
 
@@ -187,11 +181,34 @@ class Debugger:
 
     def type(self, text: str) -> None:
         keys.parse(text)
-        self.change(partial(self.computer.type, text))
-        self._wanted_at = None
+        self.send(text)
 
-    def send(self, event: Event) -> None:
-        self.change(partial(self._machine.send, event))
+    def send(self, what: Event | str) -> None:
+        """The user's own input takes the place of what was still to be repeated."""
+        self.inputs.pending.clear()
+        self._give(what)
+
+    def _give(self, what: Event | str) -> None:
+        if isinstance(what, str):
+            self._act(partial(self.computer.type, what))
+            self._wanted_at = None
+        else:
+            self._act(partial(self._machine.send, what))
+        self.inputs.note(what)
+
+    def repeat(self, inputs: Iterable[CuedInput]) -> None:
+        """Run a new build flat out with an earlier one's `inputs.so_far()`, and then go on."""
+        self.inputs.play(inputs)
+        self.run(leaving=False)
+
+    def _repeat_what_is_due(self) -> None:
+        while not (self.searching or self.timeline.ending) and (what := self.inputs.take()):
+            self._give(what)
+            if not self.is_repeating:
+                self.pacer.start()
+                self._is_paced, self._goal = True, self.pacer.due
+                if self.inputs.has_lost_step:
+                    self.computer.say(Message("warning", _LOST_STEP, kind="replay"))
 
     # Moving
 
@@ -201,38 +218,48 @@ class Debugger:
 
     def _begin(self, motion: Work[Pause], searching: bool = False) -> None:
         self.require_stopped()
+        self._drop_inquiry()
         self._motion, self.searching, self._wanted_at = motion, searching, None
+        self.pause = Pause("pause")  # the last one says nothing of where the run is going
         self.pacer.start(_HEAD_START)
         self._remember()
 
     def _horizon(self) -> int:
         return self._goal if self._is_paced else NEVER
 
+    def _limit(self) -> int:
+        return min(self._horizon(), self.inputs.due)
+
     def _go_forward(
         self, work: Callable[[Forward], Work[None]], *more: Breakpoint, leaving: bool = True
     ) -> None:
-        forward = Forward(self.computer, self.code, self.timeline, self._horizon)
+        forward = Forward(self.computer, self.code, self.timeline, self._limit)
         own = [_INT_3] if self._stops_at_int_3 and not self._machine.interrupts.is_hooked(3) else []
         motion = forward.guarded(work(forward), lambda: [*self.breakpoints, *more, *own], leaving)
-        self._begin(self._retracing_faults(motion))
+        self._begin(self._explaining(motion))
 
-    def _retracing_faults(self, motion: Work[Pause]) -> Work[Pause]:
-        was_over = self.timeline.ending is not None
+    def _explaining(self, motion: Work[Pause]) -> Work[Pause]:
+        """An ending gets its hints. A fault outside the source gets the last line that ran."""
         pause = yield from motion
-        ending = self.timeline.ending
-        if ending and ending.reason == "fault" and not was_over and self.computer.source.spans:
-            self.searching = True
-            yield from faults.retrace(self.computer, self.timeline, self._hints)
+        timeline = self.timeline
+        if not ((ending := timeline.ending) and pause.reason == "end"):
+            return pause
+        source = self.computer.source
+        if ending.reason == "fault" and source.spans and not source.span_at(self._address):
+            timeline.ending = ending = ending._replace(address=self._past.last_line_run())
+        if self._explained_at != timeline.now:
+            self._explained_at, self._is_paced = timeline.now, False
+            yield from self._hints.explaining(ending)
         return pause
 
     def run(self, *goals: Breakpoint, leaving: bool = True) -> None:
         """Unless it is `leaving` a stop, a breakpoint on the very first instruction counts."""
         self._next_line_at = 0 if leaving else math.inf  # a first line is shown for its time too
 
-        def work(forward: Forward) -> Work[None]:
-            return forward.run(lambda: self.lines_per_second > 0 and not goals, self._line_is_due)
+        def is_slow() -> bool:
+            return self.lines_per_second > 0 and not (goals or self.is_repeating)
 
-        self._go_forward(work, *goals, leaving=leaving)
+        self._go_forward(lambda it: it.run(is_slow, self._line_is_due), *goals, leaving=leaving)
 
     def _line_is_due(self) -> bool:
         now, gap = time.monotonic(), 1 / self.lines_per_second
@@ -245,16 +272,23 @@ class Debugger:
         return True
 
     def step(self, over: bool = False, by_line: bool = True) -> None:
-        self._go_forward(lambda forward: forward.within_the_program(forward.step(over, by_line)))
+        depth = self._depth
+        self._go_forward(lambda it: it.within_the_program(it.step(over, by_line, depth)))
 
     def step_out(self) -> None:
-        self._go_forward(lambda forward: forward.within_the_program(forward.step_out()))
+        depth = self._depth
+        self._go_forward(lambda it: it.within_the_program(it.step_out(depth)))
 
-    def _go_back(self, search: Work[Pause | None], otherwise: Pause = AT_THE_START) -> None:
-        self._begin(self._backward.guarded(search, otherwise), searching=True)
+    def _go_back(self, search: Work[Pause | None], nothing: str = "") -> None:
+        """`nothing` is how to begin to say that it found none."""
+        since = "since the program was loaded" if self.timeline.is_whole else "in the history"
+        otherwise = (
+            Pause("pause", f"{nothing} {since}.") if nothing else self._backward.at_the_start
+        )
+        self._begin(self._explaining(self._backward.guarded(search, otherwise)), searching=True)
 
     def step_back(self, over: bool = False, by_line: bool = True) -> None:
-        self._go_back(self._backward.step(over, by_line))
+        self._go_back(self._backward.step(over, by_line, self._depth))
 
     def run_back(self) -> None:
         self._go_back(self._backward.run([*self.breakpoints]))
@@ -274,39 +308,53 @@ class Debugger:
         else:
             place = expressions.place_of(value)
             search = self._backward.to_last_hit([Breakpoint("write", text, place.addresses)])
-        nothing = Pause("pause", f"Nothing has written to {text} since the program was loaded.")
-        self._go_back(search, nothing)
+        self._go_back(search, f"Nothing has written to {text}")
 
     def go_to_last_drawing(self, x: int, y: int) -> None:
         """Of the character or the pixel at a place in the frame."""
         layout, what = self.computer.bios.video.layout, f"the pixel at {x}, {y}"
         if layout.kind == "text":
             what = f"the character at row {y // layout.row_height}, column {x // 8}"
-        nothing = Pause("pause", f"Nothing has changed {what} since the program was loaded.")
-        self._go_back(self._backward.to_screen_change(x, y, what), nothing)
+        self._go_back(self._backward.to_screen_change(x, y, what), f"Nothing has changed {what}")
+
+    def count_lines(self) -> None:
+        """From now on, and in the run so far, which is replayed for that."""
+        if self.counts is None:
+            self.require_stopped()
+            self.counts = LineCounts(self.computer)
+            self.timeline.carry("counts", self.counts)
+            if self.timeline.furthest > self.timeline.start:
+                self._begin(self._explaining(self._backward.through_all()), searching=True)
 
     def advance(self) -> Pause | None:
         """Carry the motion on for a moment. Returns why it stopped, once it has."""
         if self._motion is None:
+            self._inquire()
             return None
         clock, pacer, now = self._machine.clock, self.pacer, time.monotonic()
         self._is_paced = self.real_time or (self.wants_key and not self.timeline.in_the_past)
+        self._is_paced &= not (self.is_repeating or self.timeline.ending)
         pacer.due = max(pacer.due, clock.now)  # it may have run flat out
         pacer.catch_up()
         self._goal = pacer.last_retrace(pacer.due) if self.real_time else pacer.due
-        self._hints.checks = self.check and not self.searching
-        if self._hints.checks:
-            self._hints.follow(from_start=self.timeline.now == self.timeline.start)
-        elif not self.searching:
-            self._hints.stop_checking()
+        self._switch_checker()
         self.is_early = False
         try:
             while time.monotonic() < now + _TURN_SECONDS and not self.is_early:
+                self._repeat_what_is_due()
                 next(self._motion)
                 self.is_early |= not self.searching and clock.now >= self._horizon()
         except StopIteration as done:
             return self._arrive(done.value)
         return None
+
+    def _switch_checker(self) -> None:
+        timeline = self.timeline
+        self._hints.checks = self.check and not (self.searching or timeline.ending)
+        if self._hints.checks:
+            self._hints.follow(from_start=timeline.is_whole and timeline.now == timeline.start)
+        elif not self.searching:
+            self._hints.stop_checking()
 
     def interrupt(self) -> Pause:
         """Give up the motion."""
@@ -315,12 +363,29 @@ class Debugger:
         self._motion.close()
         return self._arrive(Pause("pause"))
 
+    def pause_and_inquire(self) -> Pause:
+        """Pause at once. Later calls of `advance` find out whether the program hangs, and why."""
+        may_hang = self.moving and not (self.searching or self.wants_key)
+        pause = self.interrupt()
+        if may_hang and not (self.timeline.ending or self.computer.batch.is_idle):
+            self._inquiry = self._hints.explain_pause(self.inputs.last_time)
+        return pause
+
+    def _inquire(self) -> None:
+        end = time.monotonic() + _TURN_SECONDS
+        while self._inquiry and time.monotonic() < end:
+            try:
+                next(self._inquiry)
+            except StopIteration:
+                self._inquiry = None
+
+    def _drop_inquiry(self) -> None:
+        if self._inquiry:
+            self._inquiry.close()
+        self._inquiry = None
+
     def _arrive(self, pause: Pause) -> Pause:
         self._motion, self.searching = None, False
-        ending = self.timeline.ending
-        if ending and pause.reason == "end" and self._explained_at != self.timeline.now:
-            self._explained_at = self.timeline.now
-            self._hints.explain(ending)
         self.pause = pause._replace(message=pause.message or self._explain(pause))
         return self.pause
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from emu.machine import Machine
+from emu.state import State
 from emu.stops import Stop
 
 BUDGET = 128 << 20  # bytes
@@ -25,8 +26,8 @@ class Checkpoint(NamedTuple):
     ending: Stop | None
     state: Any
 
-    def restore(self, machine: Machine) -> None:
-        machine.restore(_unpacked(self.state))
+    def unpacked(self) -> State:
+        return cast(State, _unpacked(self.state))
 
 
 def _packed(value: Any, like: Any) -> Any:
@@ -60,17 +61,17 @@ def _pieces(value: Any) -> Iterator[bytes]:
 
 
 class Snapshots:
-    """They are in order of time. The first is always kept, so no moment is ever out of reach."""
+    """They are in order of time. The first is never thinned out, so all after it is in reach."""
 
     def __init__(self) -> None:
         self.size = 0
         self._kept: list[Checkpoint] = []
         self._uses: dict[int, int] = {}  # of each piece, by its identity
 
-    def take(self, machine: Machine, actions: int, ending: Stop | None) -> Checkpoint:
-        """A snapshot of the present, which is not kept yet."""
+    def take(self, machine: Machine, more: State, actions: int, ending: Stop | None) -> Checkpoint:
+        """A snapshot of the present, with `more` beside the machine. It is not kept yet."""
         now = machine.clock.now
-        state = _packed(machine.save(), self.at_time(now).state if self._kept else None)
+        state = _packed(machine.save() | more, self.at_time(now).state if self._kept else None)
         return Checkpoint(now, machine.cpu.executed, actions, ending, state)
 
     def keep(self, snapshot: Checkpoint) -> None:
@@ -105,6 +106,10 @@ class Snapshots:
     def drop_after(self, time: int) -> None:
         while self._kept[-1].time > time:
             self._drop(-1)
+
+    def drop_before(self, time: int) -> None:
+        while self._kept[0].time < time:
+            self._drop(0)
 
     def _after(self, time: int) -> int:
         return bisect_right(self._kept, time, key=lambda each: each.time)

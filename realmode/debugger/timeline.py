@@ -11,12 +11,14 @@ from time import perf_counter, thread_time
 
 from emu.clock import NEVER, Turn
 from emu.listeners import Listeners
+from emu.state import Device, State
 from emu.stops import Stop
 from realmode.computer.computer import Computer
-from realmode.debugger.motion import Work
 from realmode.debugger.snapshots import Checkpoint, Snapshots
 from realmode.history.inputs import InputLog
+from realmode.history.work import Work
 
+MOST_ANSWERS = 64 << 20  # bytes of what the host has answered; beyond that the oldest past goes
 _SLICE = 20_000  # instructions
 _SLICES_PER_SECOND = 150  # of emulated time, at the least
 _SLICE_SECONDS = 0.006  # on the host; slices shrink for a program that makes them take longer
@@ -34,14 +36,18 @@ class Timeline:
         self.on_run: Listeners[[bool]] = Listeners()  # told whether it was new, and no replay
         self.pause_at = NEVER  # a time at which a slice must end
         self.on_restore: Listeners[[]] = Listeners()
+        self.on_act: Listeners[[]] = Listeners()  # any future has been given up
         self.snapshots = Snapshots()
+        self.is_whole = True  # it still goes back to the program's start
         self.furthest = self.start = self.now
         self.most_executed = self.executed  # at the furthest time
         self._shrinking = 0  # how many times a slice is halved
         self._computer = computer
         self._output = computer.output
         self._actions = InputLog(self.machine, turn=Turn.DEBUGGER)
-        self._replaying = False
+        self._companions: dict[str, tuple[Device, State]] = {}
+        self._journal = computer.dos.journal
+        self.is_replaying = False
         self._work = 0.0  # seconds since the last snapshot
         self._interval = _SNAPSHOT_SECONDS
         computer.dos.start_journal()
@@ -63,28 +69,34 @@ class Timeline:
         return self.now < self.furthest
 
     def _pass_on(self, text: str) -> None:
-        if not self._replaying:
+        if not self.is_replaying:
             self.on_output.tell(text)
+
+    def carry(self, name: str, companion: Device) -> None:
+        """Wind something back along with the machine. Before now, it was as it is now."""
+        self._companions[name] = companion, companion.save()
 
     def act(self, apply: Callable[[], object]) -> None:
         """Change the machine from outside. In the past, that gives up the future that it had."""
         self._actions.add(apply)
         self.snapshots.drop_after(self.now)
         self.furthest, self.most_executed = self.now, self.executed
+        self.is_replaying = False
+        self.on_act.tell()
         self._settle(None)
 
     def run(self, until: int = NEVER, instructions: int = NEVER) -> None:
         """Run one short slice towards a goal."""
         started, began, then = thread_time(), perf_counter(), self.now
-        self._replaying = self.in_the_past
+        self.is_replaying = self.in_the_past
         length = max(_SLICE, self.machine.clock.rate // _SLICES_PER_SECOND) >> self._shrinking
         until = min(until, self.now + length, self.pause_at)
-        if self._replaying:
+        if self.is_replaying:
             until = min(until, self.furthest)
         self._settle(self._computer.run(until, min(instructions, _SLICE >> self._shrinking)))
         self._output.flush()
         self.furthest = max(self.furthest, self.now)
-        self.on_run.tell(not self._replaying)
+        self.on_run.tell(not self.is_replaying)
         self.most_executed = max(self.most_executed, self.executed)
         if (took := perf_counter() - began) > _SLICE_SECONDS:
             self._shrinking = min(self._shrinking + 1, _MOST_SHRINKING)
@@ -93,6 +105,17 @@ class Timeline:
         self._work += thread_time() - started
         if self._work > self._interval:
             self.keep()
+        if self._journal.size > MOST_ANSWERS and not (self.is_replaying or self.ending):
+            self._forget_older_half()
+
+    def _forget_older_half(self) -> None:
+        self.keep()
+        first = self.snapshots.at_time((self.start + self.now) // 2)
+        if first.time == self.start:
+            first = self.snapshots.at_time(self.now)
+        self.snapshots.drop_before(first.time)
+        self._journal.forget_before(first.state["dos journal"]["position"])
+        self.start, self.first_instruction, self.is_whole = first.time, first.executed + 1, False
 
     def _settle(self, stop: Stop | None) -> None:
         """The alarms that ring here also do again what the user did at this time."""
@@ -104,7 +127,8 @@ class Timeline:
 
     def mark(self) -> Checkpoint:
         """Take a checkpoint of the present, for `restore`."""
-        return self.snapshots.take(self.machine, self._actions.position, self.ending)
+        more = {name: each.save() for name, (each, _) in self._companions.items()}
+        return self.snapshots.take(self.machine, more, self._actions.position, self.ending)
 
     def keep(self) -> None:
         started = thread_time()
@@ -129,7 +153,10 @@ class Timeline:
 
     def restore(self, snapshot: Checkpoint) -> None:
         self.on_restore.tell()
-        snapshot.restore(self.machine)
+        self.machine.restore(state := snapshot.unpacked())
+        for name, (companion, first) in self._companions.items():
+            companion.restore(state.get(name, first))
+        self.is_replaying = True
         self._actions.play_from(snapshot.actions)
         self.ending, self._work = snapshot.ending, 0
         if not self.ending:

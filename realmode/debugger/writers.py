@@ -8,8 +8,8 @@ from functools import partial
 
 from realmode.analysis.writers import LastWriters, Write
 from realmode.computer.computer import Computer
-from realmode.debugger.motion import Work
 from realmode.debugger.timeline import Timeline
+from realmode.history.work import Work
 
 _SAMPLES = 64  # of one stretch of the past
 _DISTINCT_COLOURS = bytes(level for index in range(256) for level in (index % 64, index // 64, 0))
@@ -23,10 +23,10 @@ def last_write(computer: Computer, timeline: Timeline, name: str) -> Work[Write 
     end, source, searched = timeline.now, computer.source, 0
     for _ in timeline.stretches():
         start = timeline.now
-        from_start = start == timeline.start
-        if end - start < 2 * searched and not from_start:
+        is_first = start == timeline.start
+        if end - start < 2 * searched and not is_first:
             continue
-        writers = LastWriters(computer.machine, from_start)
+        writers = LastWriters(computer.machine, is_first and timeline.is_whole)
         with ExitStack() as undo:
             undo.callback(writers.watch(source, [name]))
             undo.callback(computer.on_start.add(partial(writers.start_again, from_start=True)))

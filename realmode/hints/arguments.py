@@ -5,7 +5,7 @@ from __future__ import annotations
 from asm.program import Symbol
 from emu.memory import linear
 from realmode.hints.watched import WatchedProgram, counted
-from realmode.history.recent import RecentPast
+from realmode.history.recent import KnownPast
 
 _WRITE_STRING, _READ_LINE, _READ = 0x09, 0x0A, 0x3F
 _COMMAND_TAIL = range(0x80, 0x83)
@@ -18,7 +18,7 @@ _LEAST_LETTERS = 3
 _MOST_SLACK = 16  # bytes
 
 
-def look(watched: WatchedProgram, past: RecentPast | None) -> None:
+def look(watched: WatchedProgram, past: KnownPast | None) -> None:
     regs = watched.regs
     call, address = linear(regs.cs, regs.ip - 2), linear(regs.ds, regs.dx)
     if not (watched.is_code(call) and watched.holds_source(call)):
@@ -47,7 +47,7 @@ def _missed_variable(watched: WatchedProgram) -> Symbol | None:
 
 
 def _look_at_string(
-    watched: WatchedProgram, past: RecentPast | None, call: int, address: int
+    watched: WatchedProgram, past: KnownPast | None, call: int, address: int
 ) -> None:
     segment_end = (watched.regs.ds << 4) + 0x10000
     end = watched.ram.find(b"$", address, segment_end)
@@ -79,9 +79,10 @@ def _look_at_string(
 
     place = range(address, beyond + 1)  # the `$` may have a name of its own
     name, advice = f"`{variable.name}`", "Store less, or make room before the `$`."
-    if (store := overwriter(watched, past, place)) is not None:
+    if store := overwriter(watched, past, place):
         text = f"this overwrites the `$` that ends {name}, so INT 21h/09h at {watched.line(call)}"
-        watched.remark("string", store, f"{text} prints {what}. {advice}")
+        text = f"{text} prints {what}. {advice}"
+        watched.remark("string", store.address, text, moment=store.moment)
     elif b"$" in watched.as_written(address, len(place)):
         text = f"the `$` that ended {name} has been overwritten, so INT 21h/09h prints {what}."
         watched.hint("string", call, f"{text} {advice}")

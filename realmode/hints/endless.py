@@ -12,6 +12,7 @@ from realmode.hints.mistakes.keys import PEEKS, KeyWatch
 from realmode.hints.steps import Step, exits_from
 from realmode.hints.watched import WatchedProgram
 from realmode.history.rerun import Rerun
+from realmode.history.work import Work
 
 _FOLLOWED, _UNFOLLOWED = 3000, 1_500_000  # instructions in one round
 _MOST_ROUNDS = 8
@@ -38,7 +39,8 @@ class LoopProbe:
     A program that listens to the outside is waiting, or playing, and gets no hint for its loop.
     """
 
-    def __init__(self, watched: WatchedProgram, rerun: Rerun) -> None:
+    def __init__(self, watched: WatchedProgram, rerun: Rerun, since: int = 0) -> None:
+        """`since` is the time when it last had anything to do with its user."""
         self._watched = watched
         self._rerun = rerun
         self._machine = machine = watched.machine
@@ -47,7 +49,7 @@ class LoopProbe:
         self._visits = 0  # of the jump that closes the loop
         self._registers = b""
         self._data: dict[int, bytes] = {}
-        self._is_late = machine.clock.now >= machine.clock.units(_LATE)
+        self._is_late = machine.clock.now - since >= machine.clock.units(_LATE)
         self._repeats = False
         computer = watched.computer
         self._draws_or_plays = not (computer.output.total or computer.bios.video.is_blank)
@@ -62,12 +64,12 @@ class LoopProbe:
     def addresses(self) -> Collection[int]:
         return self._steps.keys()
 
-    def run(self) -> None:
-        if self._is_stuck():
+    def run(self) -> Work[None]:
+        if (yield from self._is_stuck()):
             self._name_the_loop()
         elif not self._watched.computer.bios.keyboard.empty:
             self._services = 0
-            self._run(2 * self._stretch)
+            yield from self._run(2 * self._stretch)
 
     def _on_service(self, vector: int) -> None:
         functions, function = _INPUTS.get(vector, ()), self._watched.regs.ah
@@ -83,43 +85,43 @@ class LoopProbe:
         self.listens |= not is_write
         self._draws_or_plays |= is_write and port != _END_OF_INTERRUPT
 
-    def _run(self, instructions: int) -> Stop | None:
-        stop = self._rerun.run(self._end, self._machine.cpu.executed + instructions)
+    def _run(self, instructions: int) -> Work[Stop | None]:
+        stop = yield from self._rerun.running(self._end, self._machine.cpu.executed + instructions)
         return stop or (_GIVE_UP if self._machine.clock.now >= self._end else None)
 
-    def _is_stuck(self) -> bool:
+    def _is_stuck(self) -> Work[bool]:
         stayed_in = False
         for _ in range(_MOST_ROUNDS):
             known = len(self._steps)
-            if self.listens or self._follow() or self.listens or not self._steps:
+            if self.listens or (yield from self._follow()) or self.listens or not self._steps:
                 return False
             if stayed_in and len(self._steps) == known:
                 return self._is_late or not exits_from(self._steps)
-            stop = self._run_to_an_exit()
+            stop = yield from self._run_to_an_exit()
             if self._repeats or (stop and stop.reason != "pause"):
                 return self._repeats and not self.listens
             stayed_in = stop is None
         return False
 
-    def _run_to_an_exit(self) -> Stop | None:
+    def _run_to_an_exit(self) -> Work[Stop | None]:
         cpu, exits, jumps = self._machine.cpu, exits_from(self._steps), self._jumps_back()
         with ExitStack() as watches:
             for address in exits:
                 watches.callback(cpu.watch(address, lambda *_: True))
             if not (exits and jumps):
-                return self._run(_FOLLOWED)
+                return (yield from self._run(_FOLLOWED))
             self._visits = 0
             with ExitStack() as counting:
                 counting.callback(cpu.watch(self._outermost(jumps).address, self._on_round))
-                stop = self._run(self._stretch)
+                stop = yield from self._run(self._stretch)
             if self._visits < _MOST_VISITS:
                 return stop
-            return self._run(self._stretch) if self._is_late else _GIVE_UP
+            return (yield from self._run(self._stretch)) if self._is_late else _GIVE_UP
 
-    def _follow(self) -> Stop | None:
+    def _follow(self) -> Work[Stop | None]:
         undo = self._machine.cpu.watch_all(self._on_instruction)
         try:
-            return self._run(_FOLLOWED)
+            return (yield from self._run(_FOLLOWED))
         finally:
             undo()
 

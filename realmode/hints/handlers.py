@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from dos.processes import RESIDENT
 from emu.memory import linear
-from realmode.hints.watched import WatchedProgram
+from realmode.hints.watched import Entered, WatchedProgram
 
 _TIMER, _KEYBOARD, _TICK = 0x08, 0x09, 0x1C
 _SERVICES = {*range(0x10, 0x22), 0x28, 0x2F, 0x33}  # that the next program is likely to call
@@ -26,30 +24,33 @@ def _name(watched: WatchedProgram, vector: int, handler: int) -> str:
     )
 
 
-def unacknowledged(watched: WatchedProgram, vector: int, handler: int) -> None:
+def unacknowledged(
+    watched: WatchedProgram, vector: int, handler: int, moment: int | None = None
+) -> None:
     lost = "tick or key" if vector == _TIMER else "key" if vector == _KEYBOARD else "interrupt"
     watched.remark(
         "end of interrupt",
         handler,
         f"{_name(watched, vector, handler)} sends no end-of-interrupt, so no further {lost}"
         " arrives. Do `mov al, 20h` and `out 20h, al` before its IRET, or jump to the old handler.",
+        moment=moment,
     )
 
 
-def look_for_unfinished(watched: WatchedProgram, entered: Mapping[int, tuple[int, int]]) -> None:
-    """`entered` has, by vector, the address of the program's handler and when it last began."""
+def look_for_unfinished(watched: WatchedProgram, entered: Entered) -> None:
     clock = watched.machine.clock
-    for vector, (handler, time) in entered.items():
+    for vector, (handler, time, moment) in entered.items():
         if clock.now - time < clock.units(_LONGEST_HANDLER):
             continue
         if in_service(watched, vector):
-            unacknowledged(watched, vector, handler)
+            unacknowledged(watched, vector, handler, moment)
         elif vector == _TICK and in_service(watched, _TIMER) and _TIMER not in entered:
             watched.remark(
                 "end of interrupt",
                 handler,
                 f"{_name(watched, vector, handler)} has not returned, so no further tick or key"
                 " arrives. Keep it short, and end it with IRET.",
+                moment=moment,
             )
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from emu.memory import linear
 from realmode.analysis.instructions import INT_SIZE
 from realmode.analysis.writers import watch_stores
 from realmode.hints.watched import WatchedProgram
-from realmode.history.recent import RecentPast
+from realmode.history.recent import KnownPast
 from realmode.history.rerun import rerun
 
 _DOLLAR = ord("$")
@@ -14,9 +16,14 @@ _SEARCHED = 1_000_000  # instructions
 _MOST_SECONDS = 2  # since the program is kept waiting
 
 
-def overwriter(watched: WatchedProgram, past: RecentPast | None, place: range) -> int | None:
-    """The address of the last instruction, or INT, that has replaced a `$` at those addresses."""
-    if not (past and past.stretches):
+class Store(NamedTuple):
+    address: int
+    moment: int
+
+
+def overwriter(watched: WatchedProgram, past: KnownPast | None, place: range) -> Store | None:
+    """The last instruction, or INT, that has replaced a `$` at those addresses."""
+    if past is None or past.start is None:
         return None
     last, until = watched.machine.cpu.instruction_number - 1, watched.machine.clock.now
     found = None
@@ -29,7 +36,8 @@ def overwriter(watched: WatchedProgram, past: RecentPast | None, place: range) -
             changed = (at for at, byte in enumerate(data, address) if byte != _DOLLAR)
             if any(at in place and ram[at] == _DOLLAR for at in changed):
                 is_service = machine.interrupts.serving is not None
-                found = linear(regs.cs, regs.ip - INT_SIZE if is_service else regs.ip)
+                at = linear(regs.cs, regs.ip - INT_SIZE if is_service else regs.ip)
+                found = Store(at, again.computer.reporter.moment)
 
         again.run(until, last - _SEARCHED)
         watch_stores(machine, place, on_store)

@@ -27,6 +27,7 @@ class MissingFile:
         self._path = path
         self._dos = computer.dos
         self._address = linear(*computer.position(behind=True))
+        self._moment = computer.reporter.moment
         self._directory = self._dos.drive.current
         self._output, self._picture = computer.output.total, self._video_memory()
 
@@ -34,7 +35,8 @@ class MissingFile:
         failed = stop.reason == "fault" or (stop.reason == "exit" and stop.code != 0)
         if (failed or self._showed_nothing()) and not self._was_made():
             text = f"the program could not open {self._path or 'a file with an empty name'}. "
-            self._watched.remark("missing file", self._address, text + self._advice())
+            text += self._advice()
+            self._watched.remark("missing file", self._address, text, moment=self._moment)
 
     def _video_memory(self) -> bytes:
         is_text = self._watched.computer.bios.video.is_text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from emu import rom
@@ -10,9 +10,10 @@ from emu.memory import linear
 from emu.stops import Stop
 from realmode.analysis import callstack
 from realmode.hints import handlers
-from realmode.hints.watched import GivenHints, WatchedProgram
-from realmode.history.recent import RecentPast
+from realmode.hints.watched import Entered, GivenHints, WatchedProgram
+from realmode.history.recent import KnownPast
 from realmode.history.rerun import Stretch, rerun
+from realmode.history.work import Work
 from realmode.messages import Message
 
 if TYPE_CHECKING:
@@ -20,29 +21,25 @@ if TYPE_CHECKING:
 
 
 class PostMortem:
-    def __init__(
-        self, watched: WatchedProgram, stop: Stop, entered: Mapping[int, tuple[int, int]]
-    ) -> None:
+    def __init__(self, watched: WatchedProgram, stop: Stop, entered: Entered) -> None:
         self._watched = watched
         self._stop = stop
         self._entered = entered
         self._loop: Collection[int] = ()  # the addresses that it was going round at the end
 
-    def explain(self, checker: Checker | None, past: RecentPast | None) -> None:
+    def explain(self, checker: Checker | None, past: KnownPast | None) -> Work[None]:
         watched, reason = self._watched, self._stop.reason
         if watched.given.astray:
             return
         was_cut_short = reason in ("limit", "break")
-        waits, of_the_loop = self._probe() if was_cut_short else (False, [])
+        waits, of_the_loop = (yield from self._probe()) if was_cut_short else (False, [])
         failed = reason == "fault" or (was_cut_short and not waits)
         failed |= watched.ended_by_accident(self._stop)
         if checker:
             checker.conclude(self._stop)
         is_unseen = watched.source.spans and (checker is None or checker.has_gaps)
-        if past and past.stretches and is_unseen and (failed or self._is_suspicious()):
-            from realmode.hints.replay import Replay
-
-            checker = Replay(watched, past, self._stop).check(thoroughly=failed)
+        if past and past.start is not None and is_unseen and (failed or self._is_suspicious()):
+            checker = yield from self._replay(past, thoroughly=failed)
         handlers.look_for_unfinished(watched, self._entered)
         if reason == "exit":
             handlers.look_for_hooked(watched)
@@ -50,11 +47,28 @@ class PostMortem:
             from realmode.hints import division
 
             division.explain(watched, checker.origins if checker else None)
-        is_explained = watched.given.explain_loop(self._loop)
-        for hint in () if watched.given.astray or is_explained else of_the_loop:
-            watched.given.say(hint)
+        self._name_loop(of_the_loop)
 
-    def _probe(self) -> tuple[bool, list[Message]]:
+    def explain_pause(self, past: KnownPast | None, since: int) -> Work[None]:
+        """Most pauses are of a healthy program, so only one that is stuck is replayed."""
+        handlers.look_for_unfinished(self._watched, self._entered)
+        _, of_the_loop = yield from self._probe(since)
+        if of_the_loop and past and past.start is not None and self._watched.source.spans:
+            yield from self._replay(past, thoroughly=True)
+        self._name_loop(of_the_loop)
+
+    def _replay(self, past: KnownPast, thoroughly: bool) -> Work[Checker | None]:
+        from realmode.hints.replay import Replay
+
+        return Replay(self._watched, past, self._stop).check(thoroughly)
+
+    def _name_loop(self, hints: list[Message]) -> None:
+        """Unless a cause has been named. The probe found them later than the run has got."""
+        given = self._watched.given
+        for hint in () if given.astray or given.explain_loop(self._loop) else hints:
+            given.say(hint._replace(moment=self._watched.machine.cpu.executed))
+
+    def _probe(self, since: int = 0) -> Work[tuple[bool, list[Message]]]:
         """Whether the program is just waiting for something; and the hints, if it is stuck."""
         from realmode.hints.endless import LoopProbe
 
@@ -64,8 +78,8 @@ class PostMortem:
         given = GivenHints(hints.append)
         given.places = watched.given.places
         with rerun(watched.computer, Stretch.from_now(watched.machine)) as again:
-            probe = LoopProbe(WatchedProgram(again.computer, given), again)
-            probe.run()
+            probe = LoopProbe(WatchedProgram(again.computer, given), again, since)
+            yield from probe.run()
             self._loop = probe.addresses
             waits = probe.listens and not watched.machine.pic.master.in_service
         return waits, hints

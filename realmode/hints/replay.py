@@ -7,8 +7,9 @@ from contextlib import closing
 from emu.stops import Stop
 from realmode.hints.checker import Checker, listen_to_services
 from realmode.hints.watched import WatchedProgram
-from realmode.history.recent import RecentPast
+from realmode.history.recent import KnownPast
 from realmode.history.rerun import MOST_SECONDS, rerun
+from realmode.history.work import Work
 
 _HEAD, _TAIL, _GLANCE = 150_000, 50_000, 5_000  # instructions followed
 _BATCH = 2_000  # instructions between two looks at whether the program has gone astray
@@ -16,36 +17,38 @@ _MOST_SECONDS_IF_CUT_SHORT = 4  # whoever has cut a run short is not kept waitin
 
 
 class Replay:
-    def __init__(self, watched: WatchedProgram, past: RecentPast, stop: Stop) -> None:
+    def __init__(self, watched: WatchedProgram, past: KnownPast, stop: Stop) -> None:
         self._watched = watched
         self._past = past
         self._stop = stop
-        self._start = past.stretches[0].executed
+        self._start = past.start or 0
         self._end = watched.machine.cpu.executed
         is_cut_short = stop.reason in ("limit", "break")
         self._seconds = _MOST_SECONDS_IF_CUT_SHORT if is_cut_short else MOST_SECONDS
 
-    def check(self, thoroughly: bool) -> Checker | None:
+    def check(self, thoroughly: bool) -> Work[Checker | None]:
         """Returns the checker that saw the end, if one did."""
         head, tail = (_HEAD, _TAIL) if thoroughly else (_GLANCE, _GLANCE)
         if self._end - self._start <= head + tail:
-            return self._follow(self._start, self._end)
-        self._follow(self._start, self._start + head)
-        return self._follow(self._end - tail, self._end)
+            return (yield from self._follow(self._start, self._end))
+        yield from self._follow(self._start, self._start + head)
+        return (yield from self._follow(self._end - tail, self._end))
 
-    def _follow(self, first: int, last: int) -> Checker | None:
+    def _follow(self, first: int, last: int) -> Work[Checker | None]:
         given = self._watched.given
         if given.astray:
             return None
         until = self._watched.machine.clock.now + 1
         with rerun(self._watched.computer, self._past.since(first), self._seconds) as again:
             replayed, cpu = WatchedProgram(again.computer, given), again.computer.machine.cpu
-            if again.run(until, first) or cpu.executed < first:
+            if (yield from again.running(until, first)) or cpu.executed < first:
                 return None
-            with closing(Checker(replayed, first == self._start, may_doze=False)) as checker:
+            from_start = first == self._start and self._past.is_whole
+            with closing(Checker(replayed, from_start, may_doze=False)) as checker:
                 listen_to_services(replayed.machine, lambda: checker)
                 for goal in range(first, last, _BATCH):
-                    if again.run(until, min(goal + _BATCH, last)) or given.astray:
+                    stop = yield from again.running(until, min(goal + _BATCH, last))
+                    if stop or given.astray:
                         break
                 if cpu.executed == self._end:
                     checker.conclude(self._stop)

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 from emu import rom
 from emu.clock import Turn
 from emu.memory import linear
+from emu.state import Device
 from emu.stops import Stop
 from realmode.hints.decimal_int import DecimalInts
-from realmode.hints.watched import GivenHints, WatchedProgram
-from realmode.history.recent import RecentPast
+from realmode.hints.watched import Entered, GivenHints, WatchedProgram
+from realmode.history.recent import KnownPast
+from realmode.history.work import Work, finish
 from realmode.messages import Message
 
 if TYPE_CHECKING:
@@ -27,12 +29,14 @@ _MOST_MISSING_FILES = 16
 _BEGIN_ALARM, _STRAYED_ALARM = "hints begin", "hints strayed"
 
 
-class Hints:
+class Hints(Device):
     """Make one before the program runs, and call `explain` when it has stopped.
 
     With `check`, every instruction is followed. With its `past`, a run that went wrong is repeated
     on a copy of the PC and followed there.
     """
+
+    STATE = ("_entered",)  # for a debugger, which goes back
 
     def __init__(
         self,
@@ -40,7 +44,7 @@ class Hints:
         say: Callable[[Message], object],
         *,
         check: bool = False,
-        past: RecentPast | None = None,
+        past: KnownPast | None = None,
     ) -> None:
         self._computer = computer
         self._machine = machine = computer.machine
@@ -56,7 +60,7 @@ class Hints:
         self._looked_at: set[tuple[int, int, int]] = set()
         self._may_stray = False
         self._next_look = 0
-        self._entered: dict[int, tuple[int, int]] = {}  # by vector: the handler and the time
+        self._entered: Entered = {}
         self._missing: dict[str, MissingFile] = {}
         computer.on_start.add(self._on_start)
         computer.dos.on_not_found.add(self._on_not_found)
@@ -123,7 +127,8 @@ class Hints:
     def _on_enter(self, vector: int, hardware: bool) -> None:
         pointer = self._vectors[vector]
         if pointer and pointer >> 16 != rom.SEGMENT:
-            self._entered[vector] = (pointer >> 16 << 4) + (pointer & 0xFFFF), self._clock.now
+            handler = (pointer >> 16 << 4) + (pointer & 0xFFFF)
+            self._entered[vector] = handler, self._clock.now, self._machine.cpu.instruction_number
         if hardware and self._clock.base >= self._next_look:  # a timer may be very fast
             self._next_look = self._clock.base + _UNITS_BETWEEN_LOOKS
             self._look_for_straying(self._regs.cs, self._regs.ip)
@@ -138,10 +143,21 @@ class Hints:
         """The program is outside its source, where it may wander until the limit: look now."""
         from realmode.hints.replay import Replay
 
-        if self._watched and self._past and self._past.stretches:
-            Replay(self._watched, self._past, Stop("pause")).check(thoroughly=True)
+        if self._watched and self._past and self._past.start is not None:
+            finish(Replay(self._watched, self._past, Stop("pause")).check(thoroughly=True))
+
+    def explain_pause(self, since: int) -> Work[None]:
+        """If the program hangs. `since` is the time when it last had to do with its user."""
+        from realmode.hints.post_mortem import PostMortem
+
+        if self._watched:
+            examination = PostMortem(self._watched, Stop("limit"), self._entered)
+            yield from examination.explain_pause(self._past, since)
 
     def explain(self, stop: Stop) -> None:
+        finish(self.explaining(stop))
+
+    def explaining(self, stop: Stop) -> Work[None]:
         watched, checker = self._watched, self._checker
         self.stop_checking()
         self._may_stray = False
@@ -154,4 +170,4 @@ class Hints:
         if watched and (checker or self._entered or not watched.ended_well(stop)):
             from realmode.hints.post_mortem import PostMortem
 
-            PostMortem(watched, stop, self._entered).explain(checker, self._past)
+            yield from PostMortem(watched, stop, self._entered).explain(checker, self._past)

@@ -21,6 +21,9 @@ _LONGEST_QUOTE = 60
 _SAMPLE = 16  # bytes
 _DERAIL_A_LOOP = "divide", "loop"  # kinds of hint
 
+Entered = dict[int, tuple[int, int, int]]
+"""By vector: the address of the program's handler, and the time and moment when it last began."""
+
 
 class GivenHints:
     """What has been said about one program, so that neither a loop nor a replay says it again."""
@@ -85,6 +88,7 @@ class WatchedProgram:
         text: str,
         most: int = _MOST_OF_A_KIND,
         more_lines: Callable[[], list[str]] = list,
+        moment: int | None = None,
     ) -> None:
         """A hint for which the present call stack does not matter."""
         places = self.given.places.setdefault(kind, set())
@@ -92,7 +96,8 @@ class WatchedProgram:
             places.add(address)
             place = self.computer.reporter.place(*self._split(address))
             details = tuple(map(printable, more_lines()))
-            self.given.say(Message("hint", printable(text), place, kind, details))
+            moment = self.computer.reporter.moment if moment is None else moment
+            self.given.say(Message("hint", printable(text), place, kind, details, moment))
 
     def _callers(self) -> list[str]:
         from realmode.analysis import callstack

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+
 from emu.clock import Turn
 from emu.events import Event
 from realmode.computer.computer import Computer
@@ -14,18 +16,55 @@ _LONGEST_STRAY = 20_000  # instructions outside the source, before the fault
 _ALARM, _BEGIN_ALARM = "recent past", "recent past begins"
 
 
-class RecentPast:
+class KnownPast(ABC):
+    """What can be run again of the latest program."""
+
+    def __init__(self, computer: Computer) -> None:
+        self._computer = computer
+        self._machine = computer.machine
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it goes back to where the program was loaded."""
+        return True
+
+    @property
+    @abstractmethod
+    def start(self) -> int | None:
+        """The count of instructions at which it begins, if there is any."""
+
+    @abstractmethod
+    def since(self, executed: int) -> Stretch:
+        """All that is held from the last snapshot before that instruction on, as one stretch."""
+
+    def last_line_run(self) -> int | None:
+        """The address of the source's latest instruction."""
+        if self.start is None:
+            return None
+        end, until = self._machine.cpu.executed, self._machine.clock.now + 1
+        with rerun(self._computer, self.since(end - _LONGEST_STRAY)) as again:
+            machine = again.computer.machine
+            again.run(until, end - _LONGEST_STRAY)
+            in_service = self._machine.pic.master.in_service
+            last = LastLineWatcher(machine, self._computer.source, in_service)
+            again.run(until, end)
+            if machine.cpu.executed == end:
+                return last.address
+        return None
+
+
+class RecentPast(KnownPast):
     """Holds the first stretch of the latest program and its last two, however long it goes on.
 
     Whoever changes the machine by hand must `begin` again.
     """
 
     def __init__(self, computer: Computer) -> None:
+        super().__init__(computer)
         self.stretches: list[Stretch] = []
-        self._computer = computer
-        self._machine = machine = computer.machine
+        machine = computer.machine
         self._journal = computer.dos.journal
-        computer.reporter.line_finders.append(self._last_line_run)
+        computer.reporter.line_finders.append(self.last_line_run)
         computer.on_start.add(self._on_start)
         machine.on_input.add(self._on_input)
         machine.interrupts.on_irq.add(self._on_irq)
@@ -65,24 +104,13 @@ class RecentPast:
             if is_long or len(last.inputs) > _MOST_INPUTS // 2:
                 machine.clock.set_alarm(_ALARM, machine.clock.now)
 
+    @property
+    def start(self) -> int | None:
+        return self.stretches[0].executed if self.stretches else None
+
     def since(self, executed: int) -> Stretch:
-        """All that is held from the last snapshot before that instruction on, as one stretch."""
         earlier = sum(each.executed <= executed for each in self.stretches)
         first, *rest = self.stretches[max(earlier - 1, 0) :]
         inputs = [each for stretch in (first, *rest) for each in stretch.inputs]
         answers = {at: each for stretch in (first, *rest) for at, each in stretch.answers.items()}
         return first._replace(inputs=inputs, answers=answers)
-
-    def _last_line_run(self) -> int | None:
-        if not self.stretches:
-            return None
-        end, until = self._machine.cpu.executed, self._machine.clock.now + 1
-        with rerun(self._computer, self.since(end - _LONGEST_STRAY)) as again:
-            machine = again.computer.machine
-            again.run(until, end - _LONGEST_STRAY)
-            in_service = self._machine.pic.master.in_service
-            last = LastLineWatcher(machine, self._computer.source, in_service)
-            again.run(until, end)
-            if machine.cpu.executed == end:
-                return last.address
-        return None

@@ -18,13 +18,15 @@ from realmode.analysis.sourcemap import SourceMap
 from realmode.computer.computer import Computer
 from realmode.computer.launch import Launch
 from realmode.computer.program import BUNDLED_FOLDER
+from realmode.computer.resident_prompt import add_prompt
 from realmode.history.inputs import Input, InputLog
+from realmode.history.work import Work, finish
 
 # Of the host's processor. Counts of instructions are what normally ends a rerun, so that its
 # findings are the same on a slow host.
 MOST_SECONDS = 60
 _GRACE_SECONDS = 0.5  # past a timeout, which is enough to explain an ordinary endless loop
-_SLICE = 20_000  # instructions
+_SLICE = 10_000  # instructions
 
 
 class Stretch(NamedTuple):
@@ -53,12 +55,16 @@ class Rerun:
         copy.machine.cpu.on_new_code.add(self._on_new_code)
 
     def run(self, until: int, last: int) -> Stop | None:
+        return finish(self.running(until, last))
+
+    def running(self, until: int, last: int) -> Work[Stop | None]:
         """To a time, or until instruction number `last` has run."""
         machine, stop = self.computer.machine, None
         while not stop and (left := last - machine.cpu.executed) > 0 and machine.clock.now < until:
             stop = self.computer.run(until, min(left, _SLICE), self._is_resident)
             if self._must_give_up():
                 raise _GaveUp
+            yield
         return stop
 
     def _must_give_up(self) -> bool:
@@ -83,6 +89,8 @@ def rerun(computer: Computer, stretch: Stretch, seconds: float = MOST_SECONDS) -
         closing(Launch(computer.program, settings, is_attended=True).start()) as copy,
         suppress(OffTheRecord, _GaveUp),
     ):
+        if computer.batch.has_prompt:
+            add_prompt(copy)
         copy.dos.journal.entries, copy.dos.journal.sealed = stretch.answers, True
         copy.output.pass_on(lambda text: None)
         # What was typed for the original, or was on its way there, is among the inputs.

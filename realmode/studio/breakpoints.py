@@ -51,6 +51,7 @@ class Breakpoints(QObject):
         tabs.edited.connect(self._read_editors)
         tabs.breakpoints_changed.connect(self._read_editors)
         runner.started.connect(self._pass_on)
+        runner.loaded.connect(self._pass_on)
         runner.arrived.connect(lambda: self._pass_on() if self._is_overdue else None)
 
     def set(self, where: Where, mark: BreakMark | None) -> None:

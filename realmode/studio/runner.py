@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from realmode.debugger.live import LiveInput
     from realmode.debugger.operands import Value
     from realmode.debugger.reloading import Say
+    from realmode.debugger.same_input import CuedInput
     from realmode.debugger.session import Debugger
     from realmode.studio.sound import Listener
 
@@ -50,6 +51,7 @@ def _moved(built: tuple[str, ...], text: str) -> list[int]:
 
 class Runner(QObject):
     started = Signal()  # there is another debugger, or none
+    loaded = Signal()  # the prompt has run a program with other sources
     drawn = Signal()  # the machine has moved on, so its screen may differ
     changed = Signal()  # and it is time to show everything else
     arrived = Signal()  # the program stands at a line that the user should see
@@ -77,6 +79,8 @@ class Runner(QObject):
         self._debugger: Debugger | None = None
         self._is_set_aside = False  # while another program's tab is in front
         self._remarks: dict[Problem, int | None] = {}
+        self._inputs: dict[Path, list[CuedInput]] = {}  # of each program's last run that had any
+        self._counts_lines = False
         self._input: LiveInput | None = None
         self._listener: Listener | None = None
         self._next: Motion | None = None  # asked for during a search
@@ -84,6 +88,8 @@ class Runner(QObject):
         self._has_keyboard = False
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._take_turn)
+        self._inquiry = QTimer(self, singleShot=True)
+        self._inquiry.timeout.connect(self._inquire)
         tabs.edited.connect(self._drop_refusal)
         tabs.currentChanged.connect(self._on_turn)
         builder.failed.connect(self._on_failed_build)
@@ -180,6 +186,9 @@ class Runner(QObject):
 
         self._debugger = debugger = self.case(self._remark) if self.case else self._debug(program)
         debugger.real_time = True
+        debugger.on_new_source.add(self.loaded.emit)
+        if self._counts_lines:
+            debugger.count_lines()
         self._input = LiveInput(debugger)
         self.started.emit()
 
@@ -212,6 +221,8 @@ class Runner(QObject):
         self._rest()
         if self._debugger:
             self._debugger.close()
+            if inputs := self._debugger.inputs.so_far():
+                self._inputs[self._path] = inputs
         self._debugger = self._input = self._next = self.case = None
         self.is_building = self._is_set_aside = False
         self._remarks, self.news = {}, ""
@@ -250,6 +261,18 @@ class Runner(QObject):
                 return file, bisect_left(lines, line - 1) + 1
         return None
 
+    def line_counts(self) -> dict[Path, dict[int, int]] | None:
+        """How often each line has run so far. None during a search."""
+        if self.debugger and self.debugger.searching:
+            return None
+        if not (self._counts_lines and self.debugger and self.debugger.counts):
+            return {}
+        counts = self.debugger.counts.read().items()
+        return {
+            path: {lines[line - 1] + 1: count for (own, line), count in counts if own == file}
+            for file, path, lines in self._versions()
+        }
+
     def next_line(self) -> Extent | None:
         """The line to mark. At full speed there is one only while the program waits for a key."""
         debugger = self.still
@@ -275,6 +298,24 @@ class Runner(QObject):
             self.is_running = True
 
         return run
+
+    def repeat(self) -> None:
+        """Start again, and give the program the keys and clicks of its last run."""
+
+        def run(debugger: Debugger) -> None:
+            debugger.repeat(self._inputs.get(self._path, ()))
+            self.is_running = True
+
+        self.start(run)
+
+    def count_lines(self, is_on: bool) -> None:
+        self._counts_lines = is_on
+        if is_on and self.debugger and not self.debugger.counts:
+            was_running = self.is_running
+            self.move(lambda debugger: debugger.count_lines())
+            if was_running:
+                self.move(self._run(leaving=True))
+        self.changed.emit()
 
     def run_to_cursor(self) -> None:
         from realmode.debugger.breakpoints import at_line
@@ -332,7 +373,7 @@ class Runner(QObject):
     def pause(self) -> None:
         if self.debugger:
             self._next = None
-            self.debugger.interrupt()
+            self.debugger.pause_and_inquire()
             self._take_turn()
 
     def assign(self, target: Value, text: str) -> None:
@@ -354,11 +395,12 @@ class Runner(QObject):
         executed = debugger.timeline.executed
         self._input.deliver()
         self._listen(debugger)
-        debugger.advance()
+        if debugger.moving:
+            debugger.advance()
         if not debugger.moving:
             self._on_arrival(debugger)
             return
-        interval = 0 if debugger.searching else _FRAME_MS
+        interval = 0 if debugger.searching or debugger.is_repeating else _FRAME_MS
         if not self._timer.isActive() or self._timer.interval() != interval:
             self._timer.start(interval)
         if not debugger.searching:
@@ -383,9 +425,15 @@ class Runner(QObject):
         self._rest()
         for signal in (self.drawn, self.arrived, self.changed):
             signal.emit()
+        self._inquiry.start(_FRAME_MS)  # once the pause has been drawn
         if motion := self._next:
             self._next = None
             QTimer.singleShot(0, self, lambda: self.move(motion) if self.debugger else None)
+
+    def _inquire(self) -> None:
+        if self.debugger and self.debugger.is_inquiring:
+            self.debugger.advance()
+            self._inquiry.start(0)
 
     def _rest(self) -> None:
         self._timer.stop()
@@ -393,7 +441,7 @@ class Runner(QObject):
         self.is_running = self._has_keyboard = False
 
     def _listen(self, debugger: Debugger) -> None:
-        if self.is_muted or debugger.searching:
+        if self.is_muted or debugger.searching or debugger.is_repeating:
             self._fall_silent()
         elif self._listener:
             self._listener.play()

@@ -54,7 +54,8 @@ _KEYS = {
     "alt+f4,shift+f7,f19": "move('back')", "shift+f8,f20": "move('backstep')",
     "shift+f9,f21": "move('backrun')", "alt+f5": "user_screen", "alt+f7": "move('instruction')",
     "alt+f8": "move('out')", "ctrl+f2,f26": "restart", "ctrl+f4,f28": "command('')",
-    "ctrl+f7,f31": "command('show ')", "ctrl+c": "pause", "alt+x": "quit",
+    "ctrl+f7,f31": "command('show ')", "ctrl+f9,f33": "replay", "ctrl+c": "pause",
+    "alt+x": "quit",
 }  # fmt: skip
 _FOOTER = "F1-Help F2-Bkpt F4-Here F5-Zoom F7-Trace F8-Step F9-Run Shift-Back F10-Command"
 _FOOTER_WHILE_RUNNING = "F9-Pause Ctrl+C-Pause Alt+X-Quit"
@@ -182,12 +183,15 @@ class DebuggerApp(App[None]):
         self._say(pause.message)
         if self._starter.is_edited(self.debugger):
             self._status.update(safe(f" {_IS_EDITED} {pause.message}"))
+        self._show_messages()
+        self._redraw()
+
+    def _show_messages(self) -> None:
         # The status line tells of a resident program.
         said = "\n".join(str(each) for each in self._messages if each.kind != "resident")
         self._messages.clear()
         if said:
             self.push_screen(TextDialog(said))
-        self._redraw()
 
     # Running
 
@@ -196,8 +200,11 @@ class DebuggerApp(App[None]):
         if debugger.computer.host.quit_requested:
             self.exit()
         self._serve_window()
+        was_inquiring = debugger.is_inquiring
         if pause := debugger.advance():
             self._arrive(pause)
+        elif was_inquiring and not debugger.is_inquiring:
+            self._show_messages()
         elif debugger.moving and monotonic() > self._drawn + _REDRAW_SECONDS:
             waits = debugger.wants_key and debugger.is_waiting
             doing = "Waiting for a key." if waits else "Running."
@@ -233,11 +240,17 @@ class DebuggerApp(App[None]):
             self._tick()
 
     def action_restart(self) -> None:
-        if self._starter.is_edited(self.debugger):
+        if self._starter.is_edited(self.debugger) or not self.debugger.timeline.is_whole:
             self._reload()
         else:
             self.debugger.interrupt()
             self._go(self.debugger.restart)
+
+    def action_replay(self) -> None:
+        old = self.debugger
+        self._reload()
+        if self.debugger is not old:
+            self._go(partial(self.debugger.repeat, old.inputs.so_far()))
 
     def _reload(self) -> None:
         self.debugger.interrupt()
@@ -272,7 +285,7 @@ class DebuggerApp(App[None]):
 
     def action_pause(self) -> None:
         if self.debugger.moving:
-            pause = self.debugger.interrupt()
+            pause = self.debugger.pause_and_inquire()
             self._arrive(pause._replace(message=pause.message or "Paused."))
         else:
             self._say("Alt+X or Ctrl+Q quits.")
@@ -364,6 +377,8 @@ class DebuggerApp(App[None]):
             self.action_restart()
         elif word == "reload":
             self._reload()
+        elif word == "replay":
+            self.action_replay()
         elif word == "quit":
             self.exit()
         elif line and word:

@@ -22,6 +22,7 @@ def menu(studio: Parts) -> Menu:
     return [
         Command("&Run or pause", runner.run_or_pause, "F9 F5", "run", "Run"),
         Command("Res&tart", runner.start, "Ctrl+F9 Ctrl+F2 Ctrl+Shift+F5", "restart", "Restart"),
+        Command("Run again with the sa&me input", runner.repeat, "Alt+F9 Ctrl+Shift+R"),
         Command("&Stop", runner.stop, "Ctrl+Shift+F9 Shift+F5", "stop"),
         None,
         Command("Step &back", runner.step_back, "Shift+F7", "back", "Back"),
@@ -35,7 +36,7 @@ def menu(studio: Parts) -> Menu:
         None,
         Command("Slow&er", lambda: speed.setValue(speed.value() - 1), "Ctrl+["),
         Command("&Faster", lambda: speed.setValue(speed.value() + 1), "Ctrl+]"),
-        Command("Check for &mistakes", partial(setattr, runner, "check"), switch="check"),
+        Command("C&heck for mistakes", partial(setattr, runner, "check"), switch="check"),
         Command("Mute the soun&d", partial(setattr, runner, "is_muted"), switch="mute"),
         Command("&Arguments…", partial(_ask_for_arguments, studio)),
         ("Send a ke&y", [Command(*each) for each in studio.bench.pc_screen.own_keys().items()]),

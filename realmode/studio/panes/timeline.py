@@ -21,6 +21,10 @@ _MOST_STOPS = 1 << 30  # a slider counts in 32 bits
 def _sentence(runner: Runner, debugger: Debugger) -> str:
     if debugger.searching:
         return "Looking through the past… F9 gives up."
+    if debugger.moving and debugger.is_repeating:
+        return f"Repeating your keys and clicks, with {len(debugger.inputs.pending):,} to go."
+    if debugger.moving and debugger.is_at_prompt:
+        return "The program stays resident. Type commands on its screen; F9 pauses."
     if debugger.moving and debugger.wants_key:
         return "The program is looking for a key. Type on its screen."
     if debugger.moving and not runner.lines_per_second:
@@ -82,12 +86,12 @@ class TimelinePane(QFrame):
             self.sentence.setStyleSheet(style)
 
     def _seek(self, value: int) -> None:
-        distance = value * self._stride
-        self._runner.move(lambda it: it.go_to(it.timeline.first_instruction - 1 + distance))
+        position = value * self._stride
+        self._runner.move(lambda it: it.go_to(it.waits.count_at(position)))
 
     def refresh(self) -> None:
         runner, debugger = self._runner, self._runner.debugger
-        done = whole = 0
+        first = done = whole = 0
         if debugger is None:
             self._say("Building…" if runner.is_building else runner.news, bool(runner.news))
             self.moment.clear()
@@ -101,17 +105,15 @@ class TimelinePane(QFrame):
                 _sentence(runner, debugger),
                 bool(timeline.ending and timeline.ending.reason == "fault"),
             )
-            done, whole = (
-                each - timeline.first_instruction + 1
-                for each in (timeline.executed, timeline.most_executed)
-            )
-            seconds = (timeline.now - timeline.start) / debugger.computer.machine.clock.rate
+            counts = timeline.first_instruction - 1, timeline.executed, timeline.most_executed
+            first, done, whole = map(debugger.waits.position_of, counts)
+            seconds = timeline.now / debugger.computer.machine.clock.rate
             self.moment.setText(f"instruction {done:,} of {whole:,}  ·  {seconds:.2f} s")
         if not self.slider.isSliderDown():
             self._stride = whole // _MOST_STOPS + 1
             self.slider.blockSignals(True)
-            self.slider.setMaximum(-(-whole // self._stride))
-            self.slider.setPageStep(max(1, self.slider.maximum() // 20))
+            self.slider.setRange(first // self._stride, -(-whole // self._stride))
+            self.slider.setPageStep(max(1, (whole - first) // self._stride // 20))
             self.slider.setValue(-(-done // self._stride))
             self.slider.blockSignals(False)
         self.slider.setEnabled(whole > 0)

@@ -27,10 +27,10 @@ def test_stepping_over_a_recursive_call_stays_at_its_depth(debug):
     assert (rig.regs.bx, len(rig.frames())) == (3, 2)
 
 
-def test_a_macro_or_a_rep_is_one_step_unless_by_instruction(debug):
+def test_a_rep_or_a_macro_that_is_stepped_over_is_one_step_unless_by_instruction(debug):
     code = "pair macro / inc ax / inc ax / endm / pair / pair / mov di, 200h / rep stosb / nop"
     rig = debug("nop / " + code)
-    assert lines(rig, 2) == ["pair", "pair"]
+    assert lines(rig, 2, over=True) == ["pair", "pair"]
     assert rig.regs.ax == 2
     rig.go("step", by_line=False)
     assert rig.regs.ax == 3
