@@ -57,7 +57,7 @@ class Adapter:
         self._configured = self._started = self._terminated = False
         self._stops_at_end = self._told_how_to_type = self._told_of_edit = False
         self._is_listening = False  # the program has wanted a key since it last stood still
-        self._has_exited = False
+        self._has_exited = self._has_prompt = False
         self._to_repeat: list[CuedInput] = []
         self._handlers: dict[str, Handler] = {
             "initialize": self._initialize,
@@ -178,7 +178,8 @@ class Adapter:
             self._debugs = not arguments.noDebug
             self._stops_on_entry = arguments.stopOnEntry and self._debugs
             self._checks = arguments.check
-            debugger = reloading.debug(wanted, self._say, self._debugs)
+            self._has_prompt = not arguments.headless
+            debugger = reloading.debug(wanted, self._say, self._debugs, self._has_prompt)
         self._current_launch = wanted
         is_windowed = not arguments.headless and desktop.display_available()
         if not (arguments.headless or is_windowed):
@@ -197,7 +198,7 @@ class Adapter:
                     self._checks = latest.check
                 else:
                     wanted = wanted.rebuilt()
-                new = reloading.debug(wanted, self._say, self._debugs)
+                new = reloading.debug(wanted, self._say, self._debugs, self._has_prompt)
                 reloading.hand_over(old, new, self._say)
         finally:
             old.breakpoints = everything

@@ -23,12 +23,14 @@ from realmode.messages import Message
 Say = Callable[[Message], object]
 
 
-def debug(launch: Launch, say: Say, stops_at_int_3: bool = True) -> Debugger:
-    """The caller closes it."""
+def debug(
+    launch: Launch, say: Say, stops_at_int_3: bool = True, has_prompt: bool = True
+) -> Debugger:
+    """The caller closes it. After a resident program it `has_prompt`, or idles as if headless."""
     with ExitStack() as on_failure:
         computer = launch._replace(is_attended=True).start(say)
         on_failure.callback(computer.close)
-        if not (launch.program and launch.program.boots):
+        if has_prompt and not (launch.program and launch.program.boots):
             add_prompt(computer)
         debugger = Debugger(computer, stops_at_int_3=stops_at_int_3)
         on_failure.pop_all()

@@ -11,10 +11,10 @@ def debug_lines(tmp_path):
     """Lines are separated by |. It runs to the label `here`, if there is one."""
     rigs = []
 
-    def debug_lines(text, keys="", header="org 100h"):
+    def debug_lines(text, keys="", header="org 100h", **options):
         path = tmp_path / "a.asm"
         path.write_text(f"{header}|{text}".replace("|", "\n"), encoding="utf-8")
-        rigs.append(rig := Rig(path, keys))
+        rigs.append(rig := Rig(path, keys, **options))
         if "here:" in text:
             rig.go("run", commands.parse_breakpoint(rig, "here"), leaving=False)
         return rig

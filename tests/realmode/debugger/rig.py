@@ -1,8 +1,10 @@
 """A debugger on a program, driven without a face."""
 
+from emu.clock import NEVER
 from realmode.computer import program as programs
 from realmode.computer.launch import Launch, read_later
 from realmode.computer.program import BuildOptions
+from realmode.computer.resident_prompt import add_prompt
 from realmode.computer.settings import Settings
 from realmode.debugger import commands
 from realmode.debugger.session import Debugger
@@ -20,14 +22,30 @@ def computer_for(path, keys="", then=(), **settings):
 class Rig(Debugger):
     """Each motion is carried to its end, and never waits for the wall clock."""
 
-    def __init__(self, path, keys="", **settings):
-        super().__init__(computer_for(path, keys, **settings))
+    def __init__(self, path, keys="", has_prompt=False, **settings):
+        computer = computer_for(path, keys, **settings)
+        if has_prompt:
+            add_prompt(computer)
+        super().__init__(computer)
+        self.said = []
+        computer.on_message.add(self.said.append)
         self.regs = self.computer.machine.regs
         self.printed = []
         self.timeline.on_output.add(self.printed.append)
 
+    stop_at = NEVER
+
     def _horizon(self):
-        return self.timeline.now + 1_000_000
+        return min(self.timeline.now + 1_000_000, self.stop_at)
+
+    def run_for(self, seconds):
+        """It is left running, unless it has stopped by itself."""
+        self.stop_at = self.timeline.now + self.computer.machine.clock.units(seconds)
+        if not self.moving:
+            self.run()
+        while self.moving and self.timeline.now < self.stop_at:
+            self.advance()
+        self.stop_at = NEVER
 
     def finish(self):
         while self.moving:

@@ -95,7 +95,7 @@ def test_kinds_of_breakpoint(debug, where, text, cx):
 def test_a_breakpoint_in_a_macro_stops_in_every_expansion(debug):
     rig = debug("nop / one macro / inc ax / endm / one / nop / one")
     rig.do("break 6")
-    assert [rig.go("run") and rig.frames()[0].location.line for _ in range(2)] == [8, 10]
+    assert [rig.go("run") and rig.calls()[1].location.line for _ in range(2)] == [8, 10]
 
 
 def test_an_interrupt_breakpoint_stops_before_the_service_does_anything(debug):

@@ -1,0 +1,85 @@
+import pytest
+
+NO_EOI = (
+    "mov dx, handler|mov ax, 2509h|int 21h|idle: cmp word [count], 6|jb idle|ret"
+    "|handler: inc word [cs:count]|iret|count: dw 0"
+)
+MASM = ".model small|.stack 100h|.data|text db ' ', '$'|other db 'z'|.code|start:"
+LOAD_DS = "mov ax, @data|mov ds, ax"
+
+
+def hints_at_pause(rig, seconds=0.5):
+    rig.run_for(seconds)
+    rig.pause_and_inquire()
+    assert not rig.said  # the pause itself has not waited for them
+    while rig.is_inquiring:
+        rig.advance()
+    return [each.kind for each in rig.said]
+
+
+def test_a_pause_names_a_missing_end_of_interrupt_and_leads_to_the_handler(debug_lines):
+    rig = debug_lines(NO_EOI, keys="a")
+    assert hints_at_pause(rig) == ["end of interrupt"]
+    rig.go("go_to", rig.said[0].moment)
+    assert rig.text == "handler: inc word [cs:count]"
+
+
+def test_a_pause_names_an_endless_loop_and_leaves_the_machine_alone(debug_lines):
+    rig = debug_lines("again: mov cx, 5|nop|loop again|ret")
+    rig.run_for(0.01)
+    rig.pause_and_inquire()
+    before = rig.state()
+    while rig.is_inquiring:
+        rig.advance()
+    assert "never ends" in rig.said[0].text
+    assert rig.state() == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "again: mov ah, 1|int 16h|jz again|ret",
+        "mov ah, 0|int 16h|ret",
+        "mov dx, 900|slow: loop slow|dec dx|jnz slow|ret",
+        NO_EOI.replace("iret", "mov al, 20h|out 20h, al|iret"),
+    ],
+)
+def test_a_pause_says_nothing_of_a_healthy_program(debug_lines, text):
+    assert hints_at_pause(debug_lines(text, keys="a" * ("handler" in text))) == []
+
+
+def test_a_step_gives_up_the_inquiry(debug_lines):
+    rig = debug_lines("again: inc ax|jmp again")
+    rig.run_for(0.01)
+    rig.pause_and_inquire()
+    rig.go("step")
+    assert not (rig.is_inquiring or rig.said)
+
+
+def test_a_lost_dollar_is_blamed_on_its_store_and_leads_there(debug_lines):
+    store = "mov word ptr text, '21'"
+    rig = debug_lines(
+        f"{LOAD_DS}|mov ah, 8|int 21h|{store}|mov dx, offset text|mov ah, 9|int 21h"
+        "|mov ax, 4C00h|int 21h|end start",
+        header=MASM,
+    )
+    rig.run_for(0.2)
+    rig.type("a")
+    rig.finish()
+    hint = rig.said[0]
+    rig.go("go_to", hint.moment)
+    assert rig.text == hint.location.statement == store
+
+
+def test_a_warning_leads_to_its_instruction(debug_lines):
+    rig = debug_lines("nop|mov ah, 0|int 2Eh|mov ax, 4C00h|int 21h")
+    rig.go("run")
+    rig.go("go_to", rig.said[0].moment)
+    assert rig.text == "int 2Eh"
+
+
+def test_a_fault_after_an_edit_by_hand_is_explained_with_the_edit(debug_lines):
+    rig = debug_lines("mov dx, 0|mov si, 0|here: mov dx, si|mov bx, 2|div bx|ret")
+    rig.do("si = 9")
+    rig.go("run")
+    assert "DX was last set by `mov dx, si`" in rig.said[-1].text
