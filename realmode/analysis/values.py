@@ -21,7 +21,7 @@ BASES: tuple[Base, ...] = get_args(Base)
 FLOAT_FORMATS = {"real4": "<f", "real8": "<d"}
 SIGNED_TYPES = ("sbyte", "sword", "sdword", "sqword")
 
-_MOST_ELEMENTS_SHOWN = 64
+MOST_ELEMENTS_SHOWN = 64
 _CONTROLS = {0: "·", 9: "⇥", 10: "↓", 13: "↵", 32: "␣", 255: "␣"}
 _PRINTABLE = range(0x20, 0x7F)
 
@@ -120,7 +120,8 @@ def literal(number: int, bits: int, base: Base) -> str:
 
 
 def as_text(data: bytes) -> str:
-    """As a source would write it: "Hello", 13, 10, "$"."""
+    """As a source would write it: "Hello", 13, 10, "$". Of the zeros at its end, one is given."""
+    data = data[: len(data.rstrip(b"\0")) + 1]
     parts = re.findall(rb'([^\0-\x1f"\x7f\xff]+)|(.)', data, re.DOTALL)
     return ", ".join(f'"{to_text(text)}"' if text else str(other[0]) for text, other in parts)
 
@@ -175,7 +176,7 @@ def type_of(symbol: Symbol) -> str:
 def show(symbol: Symbol, data: bytes, style: Style = PLAIN) -> str:
     """A variable's value on one line: a number in hex and in decimal, text as text."""
     width = symbol.element_size or 1
-    shown = data[: _MOST_ELEMENTS_SHOWN * width]
+    shown = data[: MOST_ELEMENTS_SHOWN * width]
     more = " ..." if len(shown) < len(data) else ""
     value = value_of(symbol, shown)
     if isinstance(value, bytes) and is_text(value):

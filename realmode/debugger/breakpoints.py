@@ -149,7 +149,7 @@ def on_place(computer: Computer, text: str) -> Breakpoint:
 
 def on_value(computer: Computer, watch: Watch) -> Breakpoint:
     """Unlike a watchpoint, it follows the registers and pointers in its expression."""
-    return Breakpoint("value", str(watch), (), value=WatchedValue(computer, watch))
+    return Breakpoint("value", str(watch._replace(base=None)), (), value=WatchedValue(computer, watch))
 
 
 def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakpoint:

@@ -13,7 +13,7 @@ from realmode.analysis.instructions import INT_SIZE, decode_at, effects, int_bef
 from realmode.analysis.instructions.instruction import MemoryOperand, Operand, size_of
 from realmode.analysis.values import Base, signed
 from realmode.computer.computer import Computer
-from realmode.debugger.places import Place, peek
+from realmode.debugger.places import Place, peek, variable_name_at
 from realmode.language import manual
 from video.cp437 import to_text
 
@@ -128,6 +128,8 @@ class _Explainer:
         """
         bits = bits or self._bits
         value &= (1 << bits) - 1
+        if self._base and bare and style == "binary":
+            style = None
         base = values.base_like(self._line, value, bits, style)
         text = values.literal(value, bits, base)
         if base == "characters" and not bare:
@@ -150,8 +152,7 @@ class _Explainer:
         for name, place in self._slots:
             if 0 <= (distance := address - place.address) < place.size:
                 return f"{name}+{distance}" if distance else name
-        symbol = self._source.symbol_at(address)
-        return self._source.name_of(address) if symbol and symbol.kind == "variable" else None
+        return variable_name_at(self._source, address)
 
     def _name(self, operand: Operand) -> str:
         if not isinstance(operand, MemoryOperand):

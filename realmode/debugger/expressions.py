@@ -305,7 +305,11 @@ class _Parser:
     def _fields(self, base: Expression, names: list[str]) -> Expression:
         if not names:
             return base
-        known = [field for each in self._source.all_symbols for field in each.fields]
+        structures = [each for each in self._source.all_symbols if each.fields]
+        named = [each for each in structures if each.type.lower() == names[0].lower()]
+        if named and names[1:]:  # as in [si].point.x
+            structures, names = named, names[1:]
+        known = [field for each in structures for field in each.fields]
         is_address = self._in_brackets > 0
 
         def evaluate() -> Value:

@@ -12,6 +12,7 @@ from realmode.analysis.sourcemap import SourceMap
 from realmode.computer.computer import Computer
 
 TYPE_SIZES = {name: each.size for name, each in TYPES.items() if not each.is_code}
+_MOST_STRUCTURES = 4
 
 
 def peek(computer: Computer, address: int, size: int) -> bytes:
@@ -83,7 +84,26 @@ class Place(NamedTuple):
         return peek(computer, self.address, self.size)
 
     def show(self, computer: Computer) -> str:
-        return values.show(self.shape, self.read(computer), values.DEBUGGER_VARIABLE)
+        """On one line, so only the start of a long array."""
+        shown = min(self.length, _MOST_STRUCTURES if self.shape.fields else values.MOST_ELEMENTS_SHOWN)
+        more = " ..." if shown < self.length else ""
+        if self.shape.fields and self.length > 1:
+            return ", ".join(self.part(at)[1].show(computer) for at in range(shown)) + more
+        if self.shape.fields:
+            fields = map(self.part, range(self.part_count))
+            return "{" + ", ".join(f"{name}: {it.show(computer)}" for name, it in fields) + "}"
+        data = peek(computer, self.address, min(self.size, (shown + 1) * self.width))
+        if self.width == 1 < self.length and values.is_text(data[:shown]):
+            return values.as_text(data[:shown]) + more
+        return values.show(self.shape, data, values.DEBUGGER_VARIABLE)
+
+
+def variable_name_at(source: SourceMap, address: int) -> str | None:
+    """Such as "table+2". None outside the variables, as on a stack that follows them."""
+    symbol = source.symbol_at(address)
+    if symbol and symbol.kind == "variable" and address in Place.of(symbol, source).addresses:
+        return source.name_of(address)
+    return None
 
 
 def segment_for(computer: Computer, address: int) -> int:

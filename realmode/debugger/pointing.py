@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from realmode.analysis import registers, values
 from realmode.debugger import operands
 from realmode.debugger.operands import Value
-from realmode.debugger.places import scalar
+from realmode.debugger.places import scalar, variable_name_at
 from realmode.debugger.session import Debugger
 from realmode.debugger.watches import Watch
 from realmode.errors import UsageError
 from realmode.language.words import Word, scan_line
 
+_LONGEST = 100  # characters of a value
 _TYPE_OF_SIZE = {1: "byte", 2: "word", 4: "dword"}
 _BEFORE_OPERANDS = ("instruction", "macro", "directive", "definition", "comment")
 
@@ -25,7 +26,8 @@ def operand_at(line: str, column: int, is_nasm: bool) -> str:
     if at is None:
         return ""
     role, operand = words[at].role, _operand_around(words, at)
-    if any(word.text in ("[", ":") for word in operand):
+    has_segment = any(a.role == "register" and b.text == ":" for a, b in pairwise(operand))
+    if has_segment or any(word.text == "[" for word in operand):
         return line[operand[0].start : operand[-1].end]
     if role not in ("register", "name", "definition"):
         return ""
@@ -77,13 +79,14 @@ def describe(debugger: Debugger, line: str, column: int) -> str | None:
     if value.kind == "register" and value.bits:
         return f"{text} = {values.in_every_base(value.number, value.bits)}"
     computer = debugger.computer
-    said = f"{text} = {operands.show(computer, value)}"
+    shown = operands.show(computer, value)
+    said = f"{text} = {shown[:_LONGEST]}{'...' if shown[_LONGEST:] else ''}"
     if not (value.place and value.is_stored):
         return said
     said += f"\n{values.type_of(value.place.shape)} at {value.place}"
-    symbol = computer.source.symbol_at(value.place.address)
-    if symbol and symbol.kind == "variable" and symbol.name.lower() != text.lower():
-        said += f", which is {computer.source.name_of(value.place.address)}"
+    name = variable_name_at(computer.source, value.place.address)
+    if name and "[" in text and name.lower() != text.strip("[]").lower():
+        said += f", which is {name}"
     for word in scan_line(text, "masm")[0]:
         if word.key in registers.BITS:
             said += f"\n{word.text} = {debugger.show(word.key)}"

@@ -65,14 +65,7 @@ class VariableRow(NamedTuple):
         data = peek(computer, self.place.address, min(self.place.size, _MOST_CHARACTERS))
         if not (self.may_be_text and (self.is_quoted or values.is_text(data))):
             return None
-        return values.as_text(data[: len(data.rstrip(b"\0")) + 1])
-
-    def summary(self, computer: Computer) -> str:
-        """Of structures."""
-        if self.place.length > 1:
-            return self.type
-        fields = map(self.place.part, range(self.place.part_count))
-        return ", ".join(f"{name} {_briefly(computer, place)}" for name, place in fields)
+        return values.as_text(data)
 
     def parts(self) -> list[VariableRow]:
         """A structure's fields, or an array's structures."""
@@ -89,12 +82,6 @@ class VariableRow(NamedTuple):
             )
             for name, inner in map(place.part, range(place.part_count))
         ]
-
-
-def _briefly(computer: Computer, place: Place) -> str:
-    if place.part_count:
-        return "…"
-    return str(values.value_of(place.shape, place.read(computer)))
 
 
 def register(debugger: Debugger, name: str) -> RegisterRow:

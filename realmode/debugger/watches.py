@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from emu.memory import linear
+from emu.registers import FLAG_BITS
 from realmode.analysis import values
 from realmode.analysis.values import Base
 from realmode.computer.computer import Computer
@@ -21,7 +22,6 @@ FORMATS: dict[str, Base] = {
 }  # fmt: skip
 _LETTERS = {base: letter for letter, base in FORMATS.items()}
 _ENDING = re.compile(r"(?i),\s*([0-9]{0,5})([a-z]?)$")
-_MOST_ELEMENTS_SHOWN = 64
 
 
 class Watch(NamedTuple):
@@ -34,7 +34,7 @@ class Watch(NamedTuple):
         text = text.strip()
         if not (match := _ENDING.search(text)):
             return cls(text)
-        base = format_called(match[2]) if match[2] else None
+        base = _format_called(match[2]) if match[2] else None
         return cls(text[: match.start()].strip(), int(match[1] or 0), base)
 
     def __str__(self) -> str:
@@ -66,10 +66,11 @@ class Watch(NamedTuple):
 
     def show(self, computer: Computer, value: Value) -> str:
         base, place = self.base, value.place if value.is_stored else None
-        if base is None or value.real is not None or (place and place.shape.fields):
+        is_number = value.real is None and not (value.is_truth or value.name in FLAG_BITS)
+        if base is None or not is_number or (place and place.shape.fields):
             return operands.show(computer, value)
         if place and place.length > 1:
-            return elements(computer, place, base)
+            return _elements(computer, place, base)
         bits = value.bits or max(1, -(-value.number.bit_length() // 16)) * 16
         if base == "characters":
             data = (value.number % (1 << bits)).to_bytes(bits // 8, "big")
@@ -77,16 +78,16 @@ class Watch(NamedTuple):
         return values.literal(value.number, bits, base)
 
 
-def format_called(letter: str) -> Base:
+def _format_called(letter: str) -> Base:
     if letter.lower() not in FORMATS:
         raise UsageError("a format is h (hex), u (unsigned), d (signed), b (binary) or t (text)")
     return FORMATS[letter.lower()]
 
 
-def elements(computer: Computer, place: Place, base: Base) -> str:
+def _elements(computer: Computer, place: Place, base: Base) -> str:
     """The start of an array, as a source would write it."""
     width, data = place.width, place.read(computer)
-    shown = data[: _MOST_ELEMENTS_SHOWN * width]
+    shown = data[: values.MOST_ELEMENTS_SHOWN * width]
     more = " ..." if len(shown) < len(data) else ""
     if base == "characters":
         return values.as_text(shown) + more

@@ -115,11 +115,13 @@ QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
 QSlider::handle {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {accent}; }}
 QSlider::handle:focus {{ background: {text}; }}
 QSlider::handle:disabled, QSlider::sub-page:horizontal:disabled {{ background: {border}; }}
-QCheckBox::indicator {{
+QCheckBox::indicator, QListWidget::indicator {{
     width: {box}px; height: {box}px;
     border: 1px solid {muted}; border-radius: 3px; background: {paper};
 }}
-QCheckBox::indicator:checked {{ background: {accent}; image: url("{tick}") }}
+QCheckBox::indicator:checked, QListWidget::indicator:checked {{
+    background: {accent}; image: url("{tick}")
+}}
 #muted {{ color: {muted}; }}
 #title {{ font-weight: 600; }}
 #heading {{ min-height: {heading}px; }}

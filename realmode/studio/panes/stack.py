@@ -49,7 +49,8 @@ class StackPane(Grid):
             cell = place_cell(debugger, word.place, self.base or "hexadecimal", f"SS:{offset:04X}")
             return cell._replace(tint=look.marks[word.depth % len(look.marks)])
         colour = look.code[_ROLES[word.kind]] if word.kind in _ROLES else ""
-        return Cell(caption=word.text, colour=colour, is_prose=True)
+        operand = "" if word.kind == "return" else word.operand
+        return Cell(caption=f"{operand} {word.label}".strip(), colour=colour, is_prose=True)
 
     def activate(self, index: QModelIndex) -> None:
         call = self._rows[index.row()]

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from realmode.debugger.session import Debugger
 
 _REAL_DIGITS = 12
-_ROUND_NUMBERS = 1, 2, 4, 8, 10, 16, 20, 32, 40, 64
-_MOST_UNFOLDED = 32  # elements, or bytes of structures
+_ROUND_NUMBERS = 1, 2, 4, 5, 8, 10, 16, 20, 32, 40, 64
+_MOST_UNFOLDED_ROWS = 3
 
 
 class _Entry(NamedTuple):
@@ -84,7 +84,7 @@ class VariablesPane(Grid):
         if not (place.shape.fields or is_text or place.length > self._across(variable)):
             yield _Entry(variable, whole, None)
             return
-        is_small = (place.size if place.shape.fields else place.length) <= _MOST_UNFOLDED
+        is_small = place.part_count <= _MOST_UNFOLDED_ROWS * (1 if place.shape.fields else self._across(variable))
         is_open = self._is_open.get(
             variable.name, is_small and not is_text and variable.name == whole
         )
@@ -119,7 +119,7 @@ class VariablesPane(Grid):
         """What stands for a text or for structures, in place of elements."""
         variable, debugger = entry.variable, self.runner.still
         if variable.place.shape.fields:
-            return "" if entry.is_open or not debugger else variable.summary(debugger.computer)
+            return "" if entry.is_open or not debugger else variable.place.show(debugger.computer)
         if entry.is_open or not debugger or self.base not in (None, "characters"):
             return None
         return variable.text(debugger.computer)

@@ -121,6 +121,13 @@ def test_the_pointer_gives_the_value_of_what_it_rests_on(debug_lines, line, word
     assert said in found if said else found is None
 
 
+def test_a_field_is_reached_through_the_name_of_its_structure(debug_lines):
+    types = "pair struc|b dw 0|pair ends|point struc|a dw 5|b dw 6|point ends"
+    rig = debug_lines(f"{types}|lea si, p|here: ret|q pair <>|p point <>")
+    assert pointing.describe(rig, "mov ax, [si].point.b", 9).startswith("[si].point.b = 0006h")
+    assert rig.do("p") == "{a: 0005h (5), b: 0006h (6)}"
+
+
 def test_in_nasm_a_variable_under_the_pointer_is_its_contents(debug_lines):
     rig = debug_lines("mov al, [count]|ret|section .data|count: db 7", header="bits 16|org 100h")
     assert rig.computer.source.is_nasm

@@ -106,11 +106,11 @@ def test_variables_are_folded_filtered_and_pinned_and_text_is_text(student):
     student.command("F7", "F7")
     small, hello, line, screen, ships = student.rows(pane)
     assert (small, hello, line) == ("small 1 2", 'hello "Hi there", 13, 10, "$"', 'line "a", 0')
-    assert screen.startswith("screen 7 7") and ships == "ships point[20]"
+    assert screen.startswith("screen 7 7") and ships.startswith("ships {x: 0003h (3), y")
     pane.toggle_pin("hello")
     pane.filter.setText("SHIP")
     click(student, pane, 1, 0)
-    assert student.rows(pane)[:3] == [hello, "ships", "ships[0] x 3, y 4"]
+    assert student.rows(pane)[:3] == [hello, "ships", "ships[0] {x: 0003h (3), y: 0004h (4)}"]
     click(student, pane, 0, 1)
     student.type("'Oh'\n")
     student.until(lambda: student.rows(pane)[0].startswith('hello "Oh there"'))
@@ -123,7 +123,7 @@ def test_the_stack_leads_to_each_call(student):
     student.open("org 100h|main proc|push 7|call twice|ret|main endp|include io.inc")
     student.command("F9")
     stack.scrollToTop()
-    assert student.rows(stack)[3].endswith("0007 argument [bp+4]")
+    assert student.rows(stack)[3].endswith("0007 [bp+4] argument")
     calls = [stack.cell_at(stack.model().index(row, 0)) for row in (0, 4)]
     assert [(each.caption, each.note) for each in calls] == [
         ("twice", "io.inc:4"),
