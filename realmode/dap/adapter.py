@@ -174,7 +174,7 @@ class Adapter:
         if self._debugger:
             raise UsageError("a program has been launched already")
         with self._loading(arguments):
-            wanted = launch.requested(arguments, self._client.path)
+            wanted = launch.requested(arguments, self._client.path, self._say)
             self._debugs = not arguments.noDebug
             self._stops_on_entry = arguments.stopOnEntry and self._debugs
             self._checks = arguments.check
@@ -194,7 +194,7 @@ class Adapter:
         try:
             with self._loading(latest := arguments or Configuration()):
                 if latest.program:
-                    wanted = launch.requested(latest, self._client.path)
+                    wanted = launch.requested(latest, self._client.path, self._say)
                     self._checks = latest.check
                 else:
                     wanted = wanted.rebuilt()

@@ -10,10 +10,12 @@ from typing import Any
 from asm.program import DIALECTS
 from emu.clock import DEFAULT_RATE
 from realmode.computer import program as programs
+from realmode.computer import project_file
 from realmode.computer.launch import Launch
 from realmode.computer.program import BuildOptions
 from realmode.computer.settings import Settings
 from realmode.dap.arguments import Strings
+from realmode.debugger.reloading import Say
 from realmode.errors import UsageError
 from realmode.lab import catalogue
 
@@ -37,13 +39,13 @@ class Configuration:
     cycles: int = 0
     devices: Strings = ()
     dialect: str = ""
-    strict: bool = False
+    strict: bool | None = None  # which leaves it to the project's file
     cpu: Any = ""  # a number or a string
     include: Strings = ()
     link: Strings = ()
 
 
-def requested(given: Configuration, path: Callable[[str], str]) -> Launch:
+def requested(given: Configuration, path: Callable[[str], str], say: Say) -> Launch:
     """Relative paths start from `cwd`, if the request has one."""
 
     def paths(*names: str) -> list[Path]:
@@ -65,5 +67,7 @@ def requested(given: Configuration, path: Callable[[str], str]) -> Launch:
         names = [paths(each)[0] if each.lower().endswith(".py") else each for each in given.devices]
         settings = settings._replace(devices=catalogue.chosen(names))
     first = file if file.exists() else programs.find(path(given.program))
+    settings = settings._replace(is_pace_given=bool(given.cycles) or given.speed != DEFAULT_RATE)
+    settings = project_file.for_run(first, settings, say)
     launch = Launch.read(first, settings, [*map(programs.find, paths(*given.then))])
     return launch._replace(tail=" ".join(given.args) or launch.tail, keys=given.keys)

@@ -50,7 +50,6 @@ class _Request:
     reason: str  # as a `stopped` event gives it
     make: _Maker
     fields: _Fields
-    granted: Breakpoint | None = None
 
 
 class RequestedBreakpoints:
@@ -79,13 +78,12 @@ class RequestedBreakpoints:
 
     def own_of(self, debugger: Debugger) -> list[Breakpoint]:
         """The breakpoints that were typed in the console, which the editor does not know of."""
-        granted = {id(request.granted) for request in self._all()}
-        return [each for each in debugger.breakpoints if id(each) not in granted]
+        return [each for each in debugger.breakpoints if not each.request]
 
     def describe_hit(self, breakpoint: Breakpoint) -> Json:
         """The fields of a `stopped` event."""
         for request in self._all():
-            if request.granted == breakpoint:
+            if request.number == breakpoint.request:
                 return {"reason": request.reason, "hitBreakpointIds": [request.number]}
         is_data = breakpoint.kind in ("change", "write", "value")
         return {"reason": "data breakpoint" if is_data else "breakpoint"}
@@ -111,9 +109,11 @@ class RequestedBreakpoints:
         return self._replace("breakpoint", str(canonical(path)), make, wanted)
 
     def _replace(self, reason: str, path: str, make: _Maker, wanted: Sequence[_Fields]) -> Json:
-        old = {id(request.granted) for request in self._groups.get((reason, path), ())}
+        old = {request.number for request in self._groups.get((reason, path), ())}
         if debugger := self._debugger:
-            debugger.breakpoints = [each for each in debugger.breakpoints if id(each) not in old]
+            debugger.breakpoints = [
+                each for each in debugger.breakpoints if each.request not in old
+            ]
         group = [_Request(next(self._numbers), reason, make, each) for each in wanted]
         self._groups[reason, path] = group
         return {"breakpoints": [self._grant(request) for request in group]}
@@ -126,10 +126,10 @@ class RequestedBreakpoints:
             if request.fields.hitCondition or request.fields.logMessage:
                 raise UsageError("hit counts and log messages are not supported")
             plain = request.make(debugger, request.fields)
-            request.granted = with_condition(debugger.computer, plain, request.fields.condition)
+            whole = with_condition(debugger.computer, plain, request.fields.condition)
         except UsageError as error:
             return refused | {"reason": "failed", "message": str(error)}
-        debugger.breakpoints.append(request.granted)
+        debugger.breakpoints.append(whole._replace(request=request.number))
         granted = {"id": request.number, "verified": True}
         if not plain.line:
             return granted

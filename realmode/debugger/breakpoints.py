@@ -44,6 +44,7 @@ class Breakpoint(NamedTuple):
     part: range | None = None  # the bytes meant, counted from that name; None for all
     value: WatchedValue | None = None
     is_on: bool = True
+    request: int = 0  # the number of an editor's request for it
 
     def addresses_in(self, source: SourceMap) -> Sequence[int]:
         """One with a line has none while its program is not in memory."""
@@ -149,7 +150,9 @@ def on_place(computer: Computer, text: str) -> Breakpoint:
 
 def on_value(computer: Computer, watch: Watch) -> Breakpoint:
     """Unlike a watchpoint, it follows the registers and pointers in its expression."""
-    return Breakpoint("value", str(watch._replace(base=None)), (), value=WatchedValue(computer, watch))
+    return Breakpoint(
+        "value", str(watch._replace(base=None)), (), value=WatchedValue(computer, watch)
+    )
 
 
 def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakpoint:

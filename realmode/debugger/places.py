@@ -85,7 +85,9 @@ class Place(NamedTuple):
 
     def show(self, computer: Computer) -> str:
         """On one line, so only the start of a long array."""
-        shown = min(self.length, _MOST_STRUCTURES if self.shape.fields else values.MOST_ELEMENTS_SHOWN)
+        shown = min(
+            self.length, _MOST_STRUCTURES if self.shape.fields else values.MOST_ELEMENTS_SHOWN
+        )
         more = " ..." if shown < self.length else ""
         if self.shape.fields and self.length > 1:
             return ", ".join(self.part(at)[1].show(computer) for at in range(shown)) + more

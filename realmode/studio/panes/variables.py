@@ -84,7 +84,9 @@ class VariablesPane(Grid):
         if not (place.shape.fields or is_text or place.length > self._across(variable)):
             yield _Entry(variable, whole, None)
             return
-        is_small = place.part_count <= _MOST_UNFOLDED_ROWS * (1 if place.shape.fields else self._across(variable))
+        is_small = place.part_count <= _MOST_UNFOLDED_ROWS * (
+            1 if place.shape.fields else self._across(variable)
+        )
         is_open = self._is_open.get(
             variable.name, is_small and not is_text and variable.name == whole
         )

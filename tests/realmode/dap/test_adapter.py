@@ -202,6 +202,9 @@ def test_a_hover_gives_the_whole_operand_and_a_register_can_be_watched(tmp_path)
     assert shown("bx", context="hover", source=source, line=3, column=10) == "[bx+si] = BBh (187)"
     assert shown("bx", context="hover", source=source, line=2, column=5) == "0100h (256)"
     assert shown("bh,b", context="watch") == "0000 0001b"
+    shown("condition 1 cx == 0", context="repl")
+    editor.ask("setBreakpoints", source=source, breakpoints=[])
+    assert shown("breakpoints", context="repl") == "There are no breakpoints."
     data_id = editor.ask("dataBreakpointInfo", name="dx")["body"]["dataId"]
     editor.ask("setDataBreakpoints", breakpoints=[{"dataId": data_id}])
     editor.ask("continue")
