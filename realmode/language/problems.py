@@ -23,6 +23,7 @@ ASSEMBLERS = {
 }  # fmt: skip
 
 _WHOLE_LINE = 1 << 16
+_last_refusals: dict[object, list[Message]] = {}  # of one build
 
 
 class Problem(NamedTuple):
@@ -52,7 +53,7 @@ def check(main: Path, options: BuildOptions) -> Checked:
         program = None
         messages += error.messages
     if program and program.assembly:
-        refused = _refusals(main, options)
+        refused = _refusals(main, options, program.assembly)
         places = {each.location for each in refused}
         messages += (Message.of(w) for w in program.assembly.warnings if w.location not in places)
         messages += refused
@@ -60,16 +61,23 @@ def check(main: Path, options: BuildOptions) -> Checked:
     return Checked(main, program, tuple(dict.fromkeys(problems)))
 
 
-def _refusals(main: Path, options: BuildOptions) -> list[Message]:
+def _refusals(main: Path, options: BuildOptions, built: Assembly) -> list[Message]:
     """Warns of what the named assembler would refuse. A detected one may not be the course's."""
     if not options.dialect or options.strict is not None:
         return []
+    key = options.dialect, options.cpu, built.sources, built.image
+    if key not in _last_refusals:  # A run follows a check of the same text.
+        _last_refusals.clear()
+        _last_refusals[key] = _strict_errors(main, options)
+    start = "your course's assembler would stop here"
+    return [e._replace(severity="warning", text=f"{start}: {e.text}") for e in _last_refusals[key]]
+
+
+def _strict_errors(main: Path, options: BuildOptions) -> list[Message]:
     try:
         read(main, options._replace(strict=True), to_call=True)
     except LoadError as error:
-        start = f"{ASSEMBLERS[options.dialect]} would refuse this"
-        errors = (each for each in error.messages if each.severity == "error" and each.location)
-        return [each._replace(severity="warning", text=f"{start}: {each.text}") for each in errors]
+        return [each for each in error.messages if each.severity == "error" and each.location]
     return []
 
 

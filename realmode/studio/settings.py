@@ -24,7 +24,7 @@ from realmode.lab.catalogue import BUILT_IN
 from realmode.language.problems import ASSEMBLERS
 from realmode.studio.widgets import label
 
-_REFUSALS = {False: "Warn of it, and run the program", True: "Refuse it here too"}
+_REFUSALS = {False: "Warn of it, if you chose one above", True: "Refuse it here too"}
 _PACES = {
     0: "3,000 cycles, or what dosbox.conf says", 300: "300 cycles, like an XT",
     1000: "1,000 cycles", 3000: "3,000 cycles, like DOSBox", 10_000: "10,000 cycles",

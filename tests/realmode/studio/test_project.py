@@ -143,7 +143,7 @@ def test_settings_reach_the_problems_the_run_and_the_command_line(student, game,
 
     student.answering(answer, "Ctrl+,")
     student.command("F7")
-    assert any(each.startswith("Line 10: MASM 6 would refuse this") for each in student.problems)
+    assert any(each.startswith("Line 10: your course's assembler") for each in student.problems)
     settings = student.studio.runner.debugger.computer.settings
     assert (settings.cycles, settings.devices[0].name) == (1000, "robot")
     assert main(["--headless", str(game)]) == 0
