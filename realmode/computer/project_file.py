@@ -100,8 +100,8 @@ def _settings(table: dict[str, Any]) -> ProjectSettings:
             raise ValueError(f"{key} must be one of {', '.join(choices)}, not {str(value)[:40]!r}")
         return text
 
-    if (version := table.pop("version", VERSION)) != VERSION:
-        raise ValueError(f"its version is {version!r}, and this release reads {VERSION}")
+    if (version := str(table.pop("version", VERSION))) != str(VERSION):
+        raise ValueError(f"its version is {version[:40]}, and this release reads {VERSION}")
     if unknown := sorted(table.keys() - ProjectSettings._fields):
         known = ", ".join(ProjectSettings._fields)
         raise ValueError(f"there is no setting {unknown[0][:40]!r}; there are {known}")

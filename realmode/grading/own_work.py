@@ -23,11 +23,6 @@ from realmode.grading.marks import drawn_inputs
 from realmode.grading.workspace import GradingWorkspace, answering, private_paths
 
 
-class Handout(NamedTuple):
-    title: str
-    points: dict[str, float]  # of each visible case, by its name
-
-
 class OwnWork(NamedTuple):
     handout: Path
     scratch: Path  # a folder that the caller removes, and uses for no other handout
@@ -44,10 +39,11 @@ class Result(NamedTuple):
     drawn: dict[str, Any]  # the random inputs that it failed on
 
 
-def read(path: Path) -> Handout:
+def visible_cases(path: Path) -> dict[str, float]:
+    """The points of each, by its name."""
     spec = specs.read(path)
     if points := {case.name: case.points for case in spec.cases if not case.hidden}:
-        return Handout(spec.title or path.name, points)
+        return points
     raise UsageError(f"{path} has no visible case to run")
 
 

@@ -17,11 +17,6 @@ from realmode.language.outline import Extent
 from realmode.language.words import scan_line
 from realmode.messages import Message
 
-ASSEMBLERS = {
-    "masm": "MASM", "masm5": "MASM 5", "masm6": "MASM 6", "tasm": "TASM", "emu8086": "emu8086",
-    "nasm": "NASM", "fasm": "FASM",
-}  # fmt: skip
-
 _WHOLE_LINE = 1 << 16
 _last_refusals: dict[object, list[Message]] = {}  # of one build
 

@@ -19,7 +19,7 @@ from realmode.studio.runner import Runner
 if TYPE_CHECKING:
     from realmode.debugger.reloading import Say
     from realmode.debugger.session import Debugger
-    from realmode.grading.own_work import Handout, OwnWork, Result
+    from realmode.grading.own_work import OwnWork, Result
     from realmode.lab.device import LabDevice
 
 
@@ -30,8 +30,9 @@ class Checker(QObject):
         """`devices` are those that the command line attached."""
         super().__init__(tabs)
         self.path: Path | None = None  # of the handout
-        self.handout: Handout | None = None
-        self.results: dict[str, Result | RealmodeError] = {}  # by the name of a case
+        self.points: dict[str, float] = {}  # that each case is worth, by its name
+        self.main = Path()  # of the program that was checked
+        self.results: dict[str, Result | RealmodeError] = {}
         self.problem = ""  # why the handout cannot be used
         self.is_busy = False
         self.is_stale = False  # the text has changed since the check began
@@ -44,7 +45,7 @@ class Checker(QObject):
         tabs.shown.connect(self._protect_copies)
 
     def use(self, path: Path | None) -> None:
-        self.path, self.handout, self._work = path, None, None
+        self.path, self.points, self._work = path, {}, None
         self.results, self.problem, self.is_busy, self.is_stale = {}, "", False, False
         self.changed.emit()
 
@@ -52,13 +53,13 @@ class Checker(QObject):
         from realmode.grading import own_work
         from realmode.lab import catalogue
 
-        page, workspace, path = self._tabs.page, self._tabs.workspace, self.path
+        workspace, path = self._tabs.workspace, self.path
         assert path
         self._tabs.share()
         if path not in self._scratch:
             self._scratch[path] = TemporaryDirectory(prefix="realmode-", ignore_cleanup_errors=True)
         modules, options = (
-            workspace.modules(workspace.main_of(page.path)),
+            workspace.modules(self._runner.main()),
             workspace.build_options(),
         )
         self.use(path)
@@ -70,8 +71,8 @@ class Checker(QObject):
             options.project,
             catalogue.files_read([it for it in self._devices if it.name not in catalogue.BUILT_IN]),
         )
-        self.is_busy = True
-        self._ask(self._on_read, own_work.read, path)
+        self.main, self.is_busy = self._work.files[0], True
+        self._ask(self._on_read, own_work.visible_cases, path)
         self.changed.emit()
 
     def _ask(self, then: Callable[[Any], None], *call: Any) -> None:
@@ -79,18 +80,17 @@ class Checker(QObject):
         work = self._work
         self._builder.attempt(*call, then=lambda got: then(got) if work is self._work else None)
 
-    def _on_read(self, answer: Handout | RealmodeError) -> None:
+    def _on_read(self, answer: dict[str, float] | RealmodeError) -> None:
         if isinstance(answer, RealmodeError):
             self._give_up(str(answer))
         else:
-            self.handout = answer
+            self.points = answer
             self._judge_next()
 
     def _judge_next(self) -> None:
         from realmode.grading import own_work
 
-        assert self.handout
-        name = next((each for each in self.handout.points if each not in self.results), None)
+        name = next((each for each in self.points if each not in self.results), None)
         self.is_busy = name is not None
         if name is not None:
             self._ask(partial(self._on_judged, name), own_work.judge, self._work, name)
@@ -120,7 +120,10 @@ class Checker(QObject):
         if isinstance(result, RealmodeError):
             raise result
         assert self._work
-        self._runner.start_case(result.main, partial(self._open, self._work, name, result.drawn))
+        start = partial(self._open, self._work, name, result.drawn)
+        self._runner.start_case(
+            result.main, start, f"This is the case ‘{name}’, until you stop it."
+        )
 
     def _open(self, work: OwnWork, name: str, drawn: dict[str, Any], say: Say) -> Debugger:
         from realmode.debugger.reloading import debug_prepared

@@ -83,6 +83,7 @@ class Parts(QMainWindow):
         for pane in (self.bench.files, self.bench.outline):
             offer(pane, self.project.folder is not None)
         if self.tabs.count():
+            self._show_workbench()
             self.tabs.page.setFocus()
         else:
             self.show_start_page()

@@ -48,11 +48,13 @@ class Project(QObject):
 
     def open_folder(self, folder: Path | None) -> None:
         """It takes the place of all that is open. None only closes that."""
-        if not self._tabs.may_quit():
-            return
-        self.keep()
-        self._tabs.drop_all()
-        self._enter(folder and canonical(folder), ())
+        folder = folder and canonical(folder)
+        if folder == self.folder and self._tabs.count():
+            self.changed.emit()
+        elif self._tabs.may_quit():
+            self.keep()
+            self._tabs.drop_all()
+            self._enter(folder, ())
 
     def _enter(self, folder: Path | None, files: Sequence[Path]) -> None:
         workspace = self._tabs.workspace
@@ -76,12 +78,12 @@ class Project(QObject):
             return ()
 
     def _restore(self, session: dict[str, Any], files: Sequence[Path]) -> None:
-        """Files that are named bring back only the tabs that they were among."""
+        """Named files bring back the tabs and the handout only if they were among those tabs."""
         self._breakpoints.restore(session.get("breakpoints"))
-        self._checker.use(Path(session["handout"]) if session.get("handout") else None)
         lines = {Path(name): line for name, line in session.get("tabs", {}).items()}
         if files and lines.keys().isdisjoint(map(canonical, files)):
             return
+        self._checker.use(Path(session["handout"]) if session.get("handout") else None)
         for path, line in lines.items():
             if os.path.isfile(path):
                 with suppress(RealmodeError):  # It cannot be read any more.

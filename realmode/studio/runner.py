@@ -122,7 +122,7 @@ class Runner(QObject):
 
     # Starting
 
-    def _main(self) -> Path:
+    def main(self) -> Path:
         """A file that the running program has in it belongs to that program."""
         path = self._tabs.page.path
         if self._debugger and path in map(canonical, self._debugger.code.files):
@@ -131,7 +131,7 @@ class Runner(QObject):
 
     def _on_turn(self) -> None:
         """A run waits while another program's tab is in front, so that no pane shows its values."""
-        is_foreign = bool(self._debugger and self._tabs.count()) and self._main() != self._path
+        is_foreign = bool(self._debugger and self._tabs.count()) and self.main() != self._path
         if is_foreign == self._is_set_aside:
             return
         if self._debugger and is_foreign:
@@ -144,7 +144,7 @@ class Runner(QObject):
     def _is_current(self) -> bool:
         from realmode.debugger.reloading import is_edited
 
-        if not (self.debugger and self._path == self._main()):
+        if not (self.debugger and self._path == self.main()):
             return False
         return not is_edited(self.debugger, self._tabs.workspace.build_options())
 
@@ -152,19 +152,19 @@ class Runner(QObject):
         self._tabs.share()
         with suppress(UsageError):  # a full disk is no reason not to run
             self._tabs.keep_drafts()
-        main, case = self._main(), self.case
+        main, case = self.main(), self.case
         self.stop()
         self.case = case if main == self._path else None
         self.is_building = True
         self._builder.ask(worker.build, main, then=lambda built: self._on_built(built, then, news))
         self.changed.emit()
 
-    def start_case(self, main: Path, case: Case) -> None:
+    def start_case(self, main: Path, case: Case, news: str = "") -> None:
         """Restart opens the same case again, until Stop or another program's run."""
         self.stop()
         self._tabs.open(main)
-        self._path, self.case = self._main(), case
-        self.start()
+        self._path, self.case = self.main(), case
+        self.start(news=news)
 
     def _on_built(self, checked: Checked, then: Motion | None, news: str) -> None:
         if not self.is_building:

@@ -21,9 +21,12 @@ from realmode.computer.building import CPUS
 from realmode.computer.project_file import ProjectSettings
 from realmode.errors import LoadError
 from realmode.lab.catalogue import BUILT_IN
-from realmode.language.problems import ASSEMBLERS
 from realmode.studio.widgets import label
 
+_DIALECTS = {
+    None: "Tell from the source", "masm": "MASM", "masm5": "MASM 5", "masm6": "MASM 6",
+    "tasm": "TASM", "emu8086": "emu8086", "nasm": "NASM", "fasm": "FASM",
+}  # fmt: skip
 _REFUSALS = {False: "Warn of it, if you chose one above", True: "Refuse it here too"}
 _PACES = {
     0: "3,000 cycles, or what dosbox.conf says", 300: "300 cycles, like an XT",
@@ -51,7 +54,7 @@ class SettingsDialog(QDialog):
         except LoadError as error:
             remark = f"OK replaces a file that has a mistake. {error}"
         paces = {old.cycles: f"{old.cycles:,} cycles"} | _PACES
-        self.dialect = _chooser({None: "Tell from the source", **ASSEMBLERS}, old.dialect)
+        self.dialect = _chooser(_DIALECTS, old.dialect)
         self.strict = _chooser(_REFUSALS, old.strict)
         self.cpu = _chooser({None: "As the source says", **{cpu: cpu for cpu in CPUS}}, old.cpu)
         self.cycles = _chooser(dict(sorted(paces.items())), old.cycles)

@@ -34,7 +34,7 @@ def menu(studio: Parts) -> Menu:
 
 def _main(studio: Parts) -> Path:
     studio.tabs.share()
-    return studio.tabs.workspace.main_of(studio.tabs.page.path)
+    return studio.runner.main()
 
 
 def _change_settings(studio: Parts) -> None:
@@ -82,7 +82,7 @@ def _save(studio: Parts, is_listing: bool, built: export.Built | RealmodeError) 
 
 
 def _check(studio: Parts) -> None:
-    if studio.checker.path:
+    if studio.checker.path and studio.checker.path.is_file():
         studio.checker.check()
         bring_to_front(studio.bench.checks)
     else:

@@ -62,7 +62,7 @@ class ChecksPane(QWidget):
     def refresh(self) -> None:
         checker, chosen = self._checker, self.cases.currentRow()
         self.cases.clear()
-        self._names = [*checker.handout.points] if checker.handout and not checker.problem else []
+        self._names = [] if checker.problem else [*checker.points]
         if checker.problem:
             QListWidgetItem(icon("error"), checker.problem, self.cases)
         icons = {name: icon(name) for name in ("waiting", "passed", "error")}
@@ -74,6 +74,7 @@ class ChecksPane(QWidget):
             chosen = pictures.index("error")
         self.cases.setCurrentRow(chosen)
         self.debug.setEnabled(bool(self._result))
+        self.summary.setToolTip(str(checker.path))
         self.summary.setText(self._summary(pictures.count("passed")))
 
     def _row(self, name: str) -> tuple[str, list[str]]:
@@ -90,17 +91,18 @@ class ChecksPane(QWidget):
         checker = self._checker
         if checker.is_busy:
             return "Checking…"
-        if not (checker.handout and self._names):
+        if not self._names:
             return checker.path.name if checker.path else ""
         judged = (each for each in checker.results.values() if not isinstance(each, RealmodeError))
         points = sum(each.verdict.points for each in judged)
-        text = f"{passed} of {len(self._names)} passed"
+        text = f"{checker.main.name}: {passed} of {len(self._names)} passed"
         if checker.is_stale:
             return f"{text}, before your last edit"
-        return f"{text}, {points:g} of {sum(checker.handout.points.values()):g} points"
+        return f"{text}, {points:g} of {sum(checker.points.values()):g} points"
 
     def _debug(self) -> None:
         if self._result:
+            self.cases.scrollToItem(self.cases.currentItem(), QListWidget.ScrollHint.PositionAtTop)
             self._checker.debug(self._names[self.cases.currentRow()])
 
     def _go_to_the_line(self) -> None:

@@ -29,7 +29,7 @@ def test_the_example_handout_gives_the_marks_of_the_manual(tmp_path):
     main(["grade", str(tmp_path / "largest.toml"), "--handout", str(tmp_path / "out")])
     [source] = (tmp_path / "class/ben").rglob("*.ASM")
     work = OwnWork(tmp_path / "out/largest.toml", tmp_path / "out", [source], {})
-    names = own_work.read(work.handout).points
+    names = own_work.visible_cases(work.handout)
     verdicts = [own_work.judge(work, name).verdict for name in names]
     assert [each.passed for each in verdicts] == [False, True, True]
     assert str(verdicts[0].failures[0].line) == "LAB1.ASM:25: mov ax, [si]"

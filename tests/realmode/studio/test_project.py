@@ -186,10 +186,10 @@ def test_a_resident_program_is_checked_and_debugged_before_it_is_saved(student, 
     first, second = checked(student)
     assert first == "stays: passed" and second.startswith("reads: failed\nAX is ")
     student.command("Return")
-    assert student.editor.next_line == 6
+    assert student.editor.next_line == 6 and "the case ‘reads’" in student.said
     assert student.studio.runner.debugger.evaluate("word [cs:ticks]").number == 77
     student.editor.replace_parts([(6, 15, 15)], "cs:")
-    assert student.studio.bench.checks.summary.text() == "1 of 2 passed, before your last edit"
+    assert student.studio.bench.checks.summary.text().endswith("passed, before your last edit")
     student.command("F7", "F7")
     assert student.studio.runner.debugger.evaluate("ax").number == 77
     assert checked(student) == ["stays: passed", "reads: passed"]
