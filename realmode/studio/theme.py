@@ -76,7 +76,7 @@ QMenu::separator {{ height: 1px; background: {border}; margin: 4px 6px; }}
 QToolBar {{ padding: 2px 6px 4px; spacing: 2px; border-bottom: 1px solid {border}; }}
 QToolBar::separator {{ width: 1px; background: {border}; margin: 5px 7px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
-IconButton, QListWidget {{ qproperty-iconSize: {icon}px {icon}px; }}
+IconButton, QListWidget, QTreeView {{ qproperty-iconSize: {icon}px {icon}px; }}
 QToolButton:hover, QToolButton:checked {{ background: {hover}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolTip, #help {{ background: {paper}; color: {text}; border: 1px solid {muted}; padding: 7px; }}
@@ -87,10 +87,11 @@ QPushButton:hover, QPushButton:focus, QLineEdit:focus {{ border-color: {accent};
 QLineEdit {{ background: {paper}; border: 1px solid {border}; border-radius: 4px; padding: 3px; }}
 QTableView QLineEdit {{ padding: 0; border-radius: 0; }}
 QSplitter::handle {{ background: {border}; }}
-QPlainTextEdit, QTableView, QListWidget, QScrollArea {{ border: 0; }}
-QListWidget {{ outline: 0; }}
+QPlainTextEdit, QTableView, QListWidget, QTreeView, QScrollArea {{ border: 0; }}
+QListWidget, QTreeView {{ outline: 0; }}
+QTreeView::item {{ padding: 1px 2px; }}
 QListWidget::item {{ padding: 3px 6px; }}
-QListWidget::item:selected {{ background: {selection}; color: {text}; }}
+QListWidget::item:selected, QTreeView::item:selected {{ background: {selection}; color: {text}; }}
 #completions {{ border: 1px solid {muted}; }}
 QTabWidget::pane {{ border: 0; }}
 QTabBar {{ qproperty-drawBase: 0; }}

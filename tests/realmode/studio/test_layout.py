@@ -94,7 +94,8 @@ def test_the_screen_is_enlarged_during_a_run_and_errors_bring_the_editor_back(st
     student.press("Ctrl+Shift+U", "F9")
     student.until(bench.pc_screen.hasFocus)
     student.press("Ctrl+F11")
-    assert bench.pc_screen.width() == bench.width() and student.studio.runner.is_running
+    student.until(lambda: bench.pc_screen.width() == bench.width())
+    assert student.studio.runner.is_running
     student.editor.replace_text("mov ds, 5")
     student.command("Ctrl+F9")
     assert bench.messages.isVisible() and student.editor.isVisible()
