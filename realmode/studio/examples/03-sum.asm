@@ -5,16 +5,21 @@
 
         .data
 numbers dw 12, 7, 30, 5, 46
+COUNT   equ ($ - numbers) / 2   ; $ is the address here
 total   dw ?
 
         .code
-        .startup                ; sets DS
+start:  mov  ax, @data
+        mov  ds, ax
+
         mov  ax, 0
         mov  si, 0              ; the offset in the array
-        mov  cx, lengthof numbers
+        mov  cx, COUNT
 next:   add  ax, numbers[si]
         add  si, 2              ; a word is two bytes
         loop next               ; count CX down
         mov  total, ax
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start

@@ -5,8 +5,7 @@
         .stack 100h
 
         .code
-        .startup
-        mov  ax, 2024
+start:  mov  ax, 2024
         mov  bx, 10
         mov  cx, 0              ; digits so far
 divide: mov  dx, 0              ; DIV divides DX:AX
@@ -21,5 +20,7 @@ write:  pop  dx
         mov  ah, 02h
         int  21h
         loop write
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start

@@ -6,13 +6,16 @@
 
         .data
 list    db 42, 7, 93, 18, 64, 3, 55, 21
+COUNT   equ $ - list
 swapped db ?
 
         .code
-        .startup
+start:  mov  ax, @data
+        mov  ds, ax
+
 again:  mov  swapped, 0
         mov  si, offset list
-        mov  cx, lengthof list - 1
+        mov  cx, COUNT - 1
 pair:   mov  al, [si]
         cmp  al, [si+1]
         jbe  keep               ; already in order
@@ -23,5 +26,7 @@ keep:   inc  si
         loop pair
         cmp  swapped, 0         ; until nothing moves
         jne  again
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start

@@ -10,7 +10,9 @@ letters db 20 dup (?)
 newline db 13, 10, '$'
 
         .code
-        .startup
+start:  mov  ax, @data
+        mov  ds, ax
+
         mov  dx, offset prompt
         mov  ah, 09h
         int  21h
@@ -30,5 +32,7 @@ back:   cmp  bx, 0
         mov  ah, 02h
         int  21h
         jmp  back
-done:   .exit 0
-        end
+
+done:   mov  ax, 4C00h
+        int  21h
+        end  start

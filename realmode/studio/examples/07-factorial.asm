@@ -1,28 +1,36 @@
 ; Procedures: recursion on the stack
 ; Step into it with F7, and watch the Stack pane grow.
-        .model small, c
+        .model small
         .stack 100h
 
         .data
 result  dw ?
 
         .code
-; Gives n! in AX.
-factorial proc uses dx, n:word
-        local less:word
+; Takes n on the stack, and gives n! in AX.
+factorial proc
+        push bp
+        mov  bp, sp             ; n is now at [bp+4]
         mov  ax, 1
-        cmp  n, 1
+        cmp  word ptr [bp+4], 1
         jbe  done               ; 1! is 1
-        mov  ax, n
+        mov  ax, [bp+4]
         dec  ax
-        mov  less, ax
-        invoke factorial, less  ; push it, and call
-        mul  n                  ; n * (n - 1)!
-done:   ret
+        push ax
+        call factorial          ; (n - 1)!
+        mul  word ptr [bp+4]    ; times n
+done:   pop  bp
+        ret  2                  ; and drop n
 factorial endp
 
-        .startup
-        invoke factorial, 5
+start:  mov  ax, @data
+        mov  ds, ax
+
+        mov  ax, 5
+        push ax
+        call factorial
         mov  result, ax
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start

@@ -8,15 +8,19 @@ SIDE    equ 16
         .data
 x       dw 20
 y       dw 110
-x_step  sword 2
-y_step  sword 1
+x_step  dw 2
+y_step  dw 1
 colour  db 32
 
         .code
 ; Fills the square at x, y with the colour in AL.
-square  proc uses cx dx di
-        imul di, y, 320         ; a row is 320 bytes
-        add  di, x
+square  proc
+        push ax
+        mov  ax, 320            ; a row is 320 bytes
+        mul  y
+        add  ax, x
+        mov  di, ax
+        pop  ax
         mov  dx, SIDE
 row:    mov  cx, SIDE
         rep  stosb
@@ -26,7 +30,9 @@ row:    mov  cx, SIDE
         ret
 square  endp
 
-        .startup
+start:  mov  ax, @data
+        mov  ds, ax
+
         mov  ax, 13h            ; 320 by 200, 256 colours
         int  10h
         mov  ax, 0A000h         ; where its pixels are
@@ -60,5 +66,7 @@ draw:   inc  colour
 
         mov  ah, 00h            ; take it
         int  16h
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start

@@ -4,8 +4,7 @@
         .stack 100h
 
         .code
-        .startup
-        mov  ax, 12h            ; 640 by 480, 16 colours
+start:  mov  ax, 12h            ; 640 by 480, 16 colours
         int  10h
         mov  ax, 0              ; reset the mouse
         int  33h
@@ -29,5 +28,7 @@ key:    mov  ah, 01h
 
         mov  ah, 00h
         int  16h
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start

@@ -5,9 +5,12 @@
 
         .data
 notes   dw 4561, 4063, 3620, 3417, 3044, 2712, 2416, 2280
+BYTES   equ $ - notes
 
         .code
-        .startup
+start:  mov  ax, @data
+        mov  ds, ax
+
         mov  al, 0B6h           ; timer 2: a square wave
         out  43h, al
         in   al, 61h            ; connect it to the speaker
@@ -24,11 +27,13 @@ play:   mov  ax, notes[si]
         mov  dx, 0
         int  15h
         add  si, 2
-        cmp  si, sizeof notes
+        cmp  si, BYTES
         jb   play
 
         in   al, 61h            ; silence
         and  al, 11111100b
         out  61h, al
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start

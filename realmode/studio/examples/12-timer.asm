@@ -22,7 +22,9 @@ tick    proc
         iret
 tick    endp
 
-        .startup
+start:  mov  ax, @data
+        mov  ds, ax
+
         mov  ax, 351Ch          ; get the vector, in ES:BX
         int  21h
         mov  word ptr old, bx
@@ -42,5 +44,7 @@ sleep:  hlt                     ; until the next interrupt
         lds  dx, old            ; always put the old one back
         mov  ax, 251Ch
         int  21h
-        .exit 0
-        end
+
+        mov  ax, 4C00h
+        int  21h
+        end  start
