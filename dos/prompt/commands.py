@@ -16,7 +16,7 @@ from emu.stops import Stop
 LARGEST_TYPED = 4 << 20
 
 _HELP = """\
-NAME [ARGUMENTS]  runs NAME.ASM, NAME.COM or NAME.EXE; a source is assembled anew
+NAME [ARGUMENTS]  assembles and runs NAME.ASM, or runs NAME.COM or NAME.EXE
   < FILE          gives it its input from a file
   > FILE          sends its output to a file, and >> adds to one
 CD [FOLDER]       changes or shows the current folder
@@ -32,12 +32,12 @@ _NO_ASSEMBLER = """\
 {tool} is not needed here. Type the name of the source, such as HELLO or
 HELLO.ASM: it is assembled, linked with the modules beside it, and run.
 For an EXE or COM file, type this outside the window: realmode build hello.asm"""
-_NO_DEBUGGER = """\
-There is no {tool} here. To step through a program, forwards and backwards,
-type this outside the window: realmode debug hello.asm"""
+_NO_EDITOR_OR_DEBUGGER = """\
+There is no {tool} here. The studio edits a program, and steps through it
+forwards and backwards. Type this outside the window: realmode studio hello.asm"""
 _TOOLS = {
     **dict.fromkeys(("MASM", "TASM", "ML", "NASM", "LINK", "TLINK", "EXE2BIN"), _NO_ASSEMBLER),
-    **dict.fromkeys(("TD", "DEBUG", "CV", "AFD"), _NO_DEBUGGER),
+    **dict.fromkeys(("EDIT", "EDLIN", "TD", "DEBUG", "CV", "AFD"), _NO_EDITOR_OR_DEBUGGER),
 }
 
 

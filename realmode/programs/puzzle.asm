@@ -11,7 +11,7 @@
 ;
 ; Run it with "realmode puzzle.asm". It is a COM program in the syntax that MASM and TASM share.
 ; Every routine gives the registers back as it found them, except for its result.
-; realmode keys: i j k l, Space q
+; realmode keys: j=Left i=Up k=Down l=Right, Space q
         .model tiny
 
 SIDE            equ 4                   ; cells in a row, and in a column

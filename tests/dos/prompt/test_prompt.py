@@ -28,6 +28,7 @@ def test_the_text_that_is_already_typed_runs_a_bundled_program(tmp_path):
     assert rig.screen == "C:\\>GAME\nplaying\n\nC:\\>"
     rig.run("help\n")
     assert "Always here: GAME" in rig.screen
+    assert max(map(len, rig.screen.splitlines())) < 80  # A row that wraps is full.
 
 
 def test_the_source_wins_and_is_read_anew(tmp_path):
@@ -208,7 +209,8 @@ def test_a_snapshot_in_the_middle_of_a_line(tmp_path):
     [
         *((tool, "Type the name of the source") for tool in ("masm a;", "TASM/zi a", "ml", "link")),
         ("c:\\tasm\\tlink.exe a", "TLINK is not needed here"),
-        ("td a", "realmode debug"),
+        ("td a", "realmode studio hello.asm"),
+        ("edit a.asm", "realmode studio hello.asm"),
         ("debug", "the real one"),
     ],
 )
