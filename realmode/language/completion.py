@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from asm.x86.forms import BRANCHES
+from asm.model import PROCESSORS
+from asm.x86.forms import BRANCHES, SYNONYMS
+from asm.x86.processors import first_processor
 from asm.x86.registers import REGISTERS, REGISTERS_8086
 from realmode.language import manual
 from realmode.language.names import Names
@@ -14,6 +16,10 @@ from realmode.language.outline import Definition, Extent
 from realmode.language.words import INSTRUCTIONS, scan_line, syntax_of
 
 _PREFIX = re.compile(r"%{0,2}\.?[\w@$?]*$")
+_PROCESSOR = re.compile(r"(?i)\s*(?:[.p]|\[?cpu\s+)(?:80)?(\d?86)[pcn]?\b(?!\s*:)")
+_ANY_PROCESSOR = 686
+# Instructions and prefixes after the 8086's, which the parsers keep among their directives.
+_LATER = "enterw leavew loopd loopde loopdne loopdnz loopdz segfs seggs fs gs a32 o32"
 _NASM_DIRECTIVES = "%define %assign %macro %endmacro %include %if %ifdef %else %endif %rep %endrep"
 
 
@@ -73,9 +79,12 @@ def _choices(
         yield from _named(each for each in defined if each.kind == "field")
     elif operation is None or (operation is words[-1] and operation.key.startswith("rep")):
         yield from _named(macros)
-        yield from keywords(INSTRUCTIONS, "instruction")
+        cpu = _processor(names, line)
+        known = (key for key in INSTRUCTIONS if first_processor(SYNONYMS.get(key, key)) <= cpu)
+        yield from keywords(known, "instruction")
+        directives = syntax.directives.difference(_LATER.split() if cpu < 386 else ())
         more = _NASM_DIRECTIVES.split() if names.dialect == "nasm" else []
-        yield from keywords([*syntax.directives, *more], "directive")
+        yield from keywords([*directives, *more], "directive")
     elif operation.role == "macro" and not any(m.name.lower() == operation.key for m in macros):
         yield from keywords([*syntax.definers, "endp", "ends"], "directive")
     elif operation.key == "int":
@@ -89,7 +98,27 @@ def _choices(
         yield from keywords(REGISTERS_8086, "register")
         yield from _named(each for each in defined if each.kind != "macro")
         yield from keywords(syntax.operators, "operator")
-        yield from keywords((key for key, kind in REGISTERS.items() if kind == "r32"), "register")
+        if _processor(names, line) >= 386:
+            wide = (key for key, kind in REGISTERS.items() if kind == "r32")
+            yield from keywords([*wide, "fs", "gs"], "register")
+
+
+def _processor(names: Names, line: int) -> int:
+    """The one that a directive has chosen, but no later one than the options allow."""
+    workspace = names.workspace
+    limit = PROCESSORS.get(workspace.options_for(names.path).cpu or "")
+    module = next((each for each in workspace.modules(names.main) if names.path in each), [])
+    others = (workspace.document(each) for each in module if each != names.path)
+    chosen = (
+        _chosen(workspace.document(names.path).lines[:line])[-1:]
+        or [cpu for each in others for cpu in _chosen(each.lines)]
+        or [limit or (_ANY_PROCESSOR if names.dialect == "nasm" else 86)]
+    )
+    return min(max(chosen), limit or _ANY_PROCESSOR)
+
+
+def _chosen(lines: Iterable[str]) -> list[int]:
+    return [int(found[1]) for line in lines if (found := _PROCESSOR.match(line))]
 
 
 def _named(definitions: Iterable[Definition]) -> Iterator[Completion]:
