@@ -6,6 +6,7 @@ a COM image, the first paragraph after the PSP for an EXE, and 0000 for a boot s
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -32,6 +33,12 @@ class Location(NamedTuple):
     def statement(self) -> str:
         """The line without its comment."""
         return without_comment(self.text)
+
+    @property
+    def shown_file(self) -> str:
+        """The assembler's own library is named without the folder that it was installed in."""
+        is_own = self.file.startswith(os.path.dirname(__file__) + os.sep)
+        return os.path.basename(self.file) if is_own else self.file
 
 
 class Symbol(NamedTuple):
@@ -136,6 +143,6 @@ def _quote(location: Location, heading: str) -> str:
     caret = len(location.text[: location.column - 1].expandtabs())
     start = max(0, caret - 100)
     text = location.text.expandtabs()[start : start + 160].rstrip()
-    place = f"{location.file}:{location.line}:{location.column}"
+    place = f"{location.shown_file}:{location.line}:{location.column}"
     lines = (f"{place}: {heading}", f"  {text}", f"  {' ' * (caret - start)}^")
     return "\n".join(map(printable, lines))
