@@ -1,4 +1,7 @@
-"""The studio under Xvfb at 1366x768: its start, its answers to typing and stepping, and drawing."""
+"""The studio under Xvfb at 1366x768: its start, its answers to typing and stepping, and drawing.
+
+Given sources, such as those of a large game, it only types in them, and saves nothing.
+"""
 
 import multiprocessing
 import os
@@ -18,6 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.processes import check
 from benchmarks.window import DRAWING_SECONDS, FLAT_OUT, WAYS, drawing_source
+from realmode.language.summary import summarise
 from realmode.studio.window import Studio
 from tests.xvfb import running, virtual_display
 
@@ -76,6 +80,12 @@ class Session:
         self.until(self.studio.isActiveWindow)
         self.studio.builder.start()
         self.processes = [os.getpid(), multiprocessing.active_children()[0].pid]
+
+    def close(self):
+        for page in self.studio.tabs.pages:
+            page.editor.document().setModified(False)
+        self.studio.close()
+        self.application.shutdown()
 
     def until(self, condition):
 
@@ -136,6 +146,37 @@ class Session:
         check(self.runner.is_running, "the program did not keep running")
         return times
 
+    def writing_times(self):
+        """For each key until it is painted, and for each other thing that could hold one up.
+
+        The second figure is the whole process's, since its threads take turns.
+        """
+        editor, keys, beats = self.studio.tabs.page.editor, [], []
+        editor.go_to(editor.blockCount() // 2)
+        editor.toggle_breakpoint()
+
+        def now():
+            return np.array([time.perf_counter(), time.process_time()])
+
+        heart = QTimer(interval=2)
+        heart.timeout.connect(lambda: beats.append(now()))
+        heart.start()
+        for text in ("; a word\r", "mov ax, bx\r") * 2:
+            for character in text:
+                begun = now()
+                QTest.keyClick(editor, character)
+                self.application.processEvents()
+                keys.append(now() - begun)
+                self.wait(random.uniform(0.05, 0.25))
+            self.wait_for_check()
+        return keys, np.diff(beats, axis=0)
+
+    def wait_for_check(self):
+        checks = []
+        self.wait(0.2)
+        self.studio.builder.ask(summarise, self.studio.tabs.page.path, False, then=checks.append)
+        self.until(lambda: checks)
+
     def motion_times(self):
         self.press("F9")
         self.wait(HISTORY_SECONDS)
@@ -180,6 +221,24 @@ def _row(what, times, target):
     print(f"{what:<36}{shown}{target:>10}", flush=True)
 
 
+def type_in(paths):
+    with (
+        tempfile.TemporaryDirectory() as name,
+        virtual_display(1366, 768) as display,
+        mock.patch.dict(os.environ, display.env),
+    ):
+        session = Session(Path(name))
+        print(f"{'median and slowest, in ms':<40}{'wall clock':>16}{'processor':>16}")
+        for path in paths:
+            session.open(Path(path))
+            session.wait_for_check()
+            for what, times in zip(("a key", "any turn"), session.writing_times(), strict=True):
+                figures = 1000 * np.array([np.median(times, axis=0), np.max(times, axis=0)])
+                shown = "".join(f"{each:8.0f}" for each in figures.T.flat)
+                print(f"{f'{what}, {Path(path).name}':<40}{shown}", flush=True)
+        session.close()
+
+
 def main():
     random.seed(15)
     with tempfile.TemporaryDirectory() as name, virtual_display(1366, 768) as display:
@@ -206,11 +265,8 @@ def main():
                 speed, frames, load = session.drawing()
                 figure = f"{speed:.0%} speed, {frames:.0f} frames/s, needs {load:.0%} of a core"
                 print(f"{way + ', flat out':<24}{figure:<50}100% at 60", flush=True)
-            for page in session.studio.tabs.pages:
-                page.editor.document().setModified(False)
-            session.studio.close()
-            session.application.shutdown()
+            session.close()
 
 
 if __name__ == "__main__":
-    main()
+    type_in(sys.argv[1:]) if sys.argv[1:] else main()

@@ -166,9 +166,13 @@ def _interrupt(names: Names, line: int, operands: list[list[Word]]) -> str:
         digits = operands[0][0].text
         meant = digits.isdigit() and manual.service(int(digits, 16), None, None)
         return f"**INT {vector:02X}h**\n\nDid you mean {digits}h?" if meant else ""
+    return about_service(vector, article, known.get("ah"))
+
+
+def about_service(vector: int, article: manual.ServiceArticle, ah: int | None = None) -> str:
     selector = f", {article.selector}" if article.selector else ""
     paragraphs = [f"**INT {vector:02X}h{selector}: {plain(article.title)}**"]
-    if not article.selector and (ah := known.get("ah")) is not None and not article.gives:
+    if not article.selector and ah is not None and not article.gives:
         paragraphs.append(f"AH is {ah:02X}h here.")
     for heading, text in (("In", article.takes), ("Out", article.gives)):
         if text:

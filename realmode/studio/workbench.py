@@ -22,6 +22,7 @@ from realmode.studio.panes.memory import MemoryPane
 from realmode.studio.panes.messages import MessagesPane
 from realmode.studio.panes.outline import OutlinePane
 from realmode.studio.panes.output import OutputPane
+from realmode.studio.panes.reference import ReferencePane
 from realmode.studio.panes.registers import RegistersPane
 from realmode.studio.panes.screen import ENLARGE_KEY, ScreenPane
 from realmode.studio.panes.search import SearchPane
@@ -77,6 +78,7 @@ class Workbench(Arrangement):
         self.files = side.add(FilesPane(tabs), on_request=True)
         self.outline = side.add(OutlinePane(tabs), on_request=True)
         self.disassembly = code.add(DisassemblyPane(runner), on_request=True)
+        self.reference = below.add(ReferencePane(), on_request=True)
         self.registers = cpu.add(it := RegistersPane(runner, "Registers"), BaseChooser(it))
         self.variables = data.add(VariablesPane(runner))
         self.watches = data.add(WatchesPane(runner, marks))

@@ -29,7 +29,6 @@ class TextArea(QPlainTextEdit):
         return self._text
 
     def _on_change(self) -> None:
-        """Qt also signals a change when only the colours have changed."""
         text = self.document().toRawText().replace("\u2029", "\n")  # it keeps no-break spaces
         differs, moves = text != self._text, self._moves
         self._text, self._moves = text, {}

@@ -40,6 +40,7 @@ class Assistant(QObject):
         self._editor = editor
         self._names = names
         self._complete = complete  # it answers later
+        self.value_at: Callable[[str, int], str | None] = lambda _line, _column: None
         self._offered: Completions | None = None
         self._is_chosen = False  # the user has asked for the list or moved in it, so Enter takes it
         self._helped = QRect()
@@ -165,6 +166,8 @@ class Assistant(QObject):
             f"**{each.severity.capitalize()}:** {plain(each.message)}"
             for each in editor.problems_at(line)
         ]
+        if value := self.value_at(editor.cursor_at(line).block().text(), column):
+            paragraphs.append("  \n".join(f"**{plain(each)}**" for each in value.splitlines()))
         paragraphs += [found.markdown] if found else []
         if paragraphs:
             start, end = found.extent[2:] if found else (column, column)
@@ -178,7 +181,7 @@ class Assistant(QObject):
 
     @property
     def _width(self) -> int:
-        return min(_WIDTH, self._editor.width() - 16)
+        return min(theme.scaled(_WIDTH), self._editor.width() - 16)
 
     def _place(self, box: QWidget, line: int, column: int) -> None:
         """Shows a box below a word, or above it if there is no room."""

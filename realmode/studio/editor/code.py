@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QFontMetricsF,
     QKeyEvent,
     QPainter,
@@ -16,7 +17,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextFormat,
 )
-from PySide6.QtWidgets import QTextEdit
+from PySide6.QtWidgets import QMenu, QTextEdit
 
 from realmode.language.edits import moved_lines
 from realmode.language.problems import Problem
@@ -41,6 +42,7 @@ class CodeEditor(TextArea):
         self._breakpoints = Breakpoints(self)
         self.margin = Margin(self, self._breakpoints)
         self.colours = Colours(self.document())
+        self.menu: QMenu | None = None  # for a right click
         self._problems: list[tuple[QTextCursor, Problem]] = []
         self._marked_line = -1
         self._breakpoints.changed.connect(self.breakpoints_changed)
@@ -175,11 +177,20 @@ class CodeEditor(TextArea):
         self.margin.fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not lines.type_key(self, event):
+        if self.isReadOnly() or not lines.type_key(self, event):
             super().keyPressEvent(event)
 
-    def toggle_comment(self) -> None:
-        lines.toggle_comment(self)
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """The menu is about the place that was clicked, or the selection if that is in it."""
+        point = self.cursorRect().bottomLeft()
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            point = self.viewport().mapFromGlobal(event.globalPos())
+            clicked, own = self.cursorForPosition(point), self.textCursor()
+            if not own.selectionStart() <= clicked.position() <= own.selectionEnd():
+                self.setTextCursor(clicked)
+        self.setFocus()
+        if self.menu:
+            self.menu.popup(self.viewport().mapToGlobal(point))
 
 
 def _selection(cursor: QTextCursor, style: QTextCharFormat) -> QTextEdit.ExtraSelection:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -32,6 +32,7 @@ class Colours(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
         self.dialect = "masm"
+        self.is_on = True  # but not in a README or a makefile
         self._formats: dict[str, QTextCharFormat] = {}
         self._reached: QTextCursor | None = None  # how far the colouring has come
         self._timer = QTimer(self, interval=_PAUSE_MS)
@@ -55,7 +56,8 @@ class Colours(QSyntaxHighlighter):
             block = self._reached.block()
             if not self._reached.movePosition(QTextCursor.MoveOperation.NextBlock):
                 self._reached = None
-            self.rehighlightBlock(block)
+            with QSignalBlocker(self.document()):  # or each line would count as a changed text
+                self.rehighlightBlock(block)
 
     def set_dialect(self, dialect: str) -> None:
         differs, self.dialect = (dialect == "nasm") != (self.dialect == "nasm"), dialect
@@ -75,7 +77,8 @@ class Colours(QSyntaxHighlighter):
 
     def highlightBlock(self, text: str) -> None:
         reached = self._reached
-        if reached is not None and self.currentBlock().position() > reached.position():
+        is_ahead = reached is not None and self.currentBlock().position() > reached.position()
+        if is_ahead or not self.is_on:
             return
         state = self.previousBlockState()
         words, closer = scan_line(text, self.dialect, chr(state) if state > 0 else "")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 
 from PySide6.QtCore import Qt
@@ -11,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPushButton
 
 from realmode.studio.editor.area import position_of
 from realmode.studio.editor.code import CodeEditor
+from realmode.studio.searching import pattern_for
 from realmode.studio.widgets import IconButton, fill_column, fill_row, having, label
 
 
@@ -70,11 +70,9 @@ class FindBar(QFrame):
 
     def _matches(self) -> list[tuple[int, int, int]]:
         """The line, start and end of each match."""
-        if not (pattern := re.escape(self.wanted.text())):
+        if not self.wanted.text():
             return []
-        if self._words.isChecked():
-            pattern = rf"(?<![\w@$?]){pattern}(?![\w@$?])"
-        wanted = re.compile(pattern, 0 if self._case.isChecked() else re.IGNORECASE)
+        wanted = pattern_for(self.wanted.text(), self._case.isChecked(), self._words.isChecked())
         lines = enumerate(self._editor.text.split("\n"), 1)
         return [(line, *match.span()) for line, text in lines for match in wanted.finditer(text)]
 

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QTextCursor
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from realmode.studio import theme
@@ -91,6 +100,9 @@ class Margin(QWidget):
         line = self._line_at(event.position().y())
         if line and event.button() == Qt.MouseButton.LeftButton:
             self._breakpoints.toggle(line)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._area.contextMenuEvent(event)
 
     def tip(self, line: int) -> str:
         said = [_describe(each) for each in self._breakpoints.at(line)]

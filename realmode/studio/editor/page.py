@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 from shiboken6 import isValid
 
 from realmode.errors import UsageError
-from realmode.files import Stamp, stamp_of
+from realmode.files import Stamp, is_source, stamp_of
 from realmode.language import worker
 from realmode.language.completion import Completions
 from realmode.language.names import Names
@@ -84,6 +84,8 @@ class Page(QWidget):
         return Names(self._workspace, self.path)
 
     def _complete(self, line: int, column: int, then: Callable[[Completions], None]) -> None:
+        if not self.editor.colours.is_on:
+            return
         self.share()
         self._builder.ask(
             worker.completions,
@@ -96,6 +98,7 @@ class Page(QWidget):
     def load(self, encoding: str | None = None) -> None:
         stamp, data = stamp_of(self.path), textfile.read(self.path)
         text, self.form = textfile.parse(data, encoding)
+        self.editor.colours.is_on = is_source(self.path, text.split("\n"))
         if self.has_file:
             self.editor.replace_text(text)
         else:

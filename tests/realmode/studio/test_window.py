@@ -35,7 +35,7 @@ def test_typing_is_checked_completed_and_explained(student):
     assert "Write a string" in assistant.help.text()
     student.until(lambda: not student.problems)
     student.press("Ctrl+L")
-    assert student.editor.margin.listing[4].endswith(" CD21")
+    student.until(lambda: student.editor.margin.listing.get(4, "").endswith(" CD21"))
 
 
 def test_a_long_file_is_coloured_to_its_end_in_its_dialect(student):
