@@ -81,16 +81,15 @@ class Inspection:
         return self._groups.setdefault(group, len(_SCOPES) + len(self._groups) + 1)
 
     def stack_trace(self, startFrame: Count = 0, levels: Count = 0) -> Json:
-        frames = []
-        for index, frame in enumerate(self._debugger.frames()):
+        frames, routines = [], self._debugger.frames()
+        for index, (name, location, number) in enumerate(self._debugger.calls()):
             where: Json = {"line": 0, "column": 0}
-            if location := frame.location or (None if index else self._debugger.location()):
+            if location:
                 where = self._client.line(location.file, location.line)
                 where["column"] = self._client.first_column
-            pointer = _reference(linear(frame.segment, frame.offset))
+            pointer = _reference(linear(routines[number].segment, routines[number].offset))
             frames.append(
-                {"id": index + 1, "name": frame.name, "instructionPointerReference": pointer}
-                | where
+                {"id": index + 1, "name": name, "instructionPointerReference": pointer} | where
             )
         return {"stackFrames": frames[startFrame:][: levels or None], "totalFrames": len(frames)}
 
@@ -108,10 +107,10 @@ class Inspection:
         }
 
     def _slots(self, of: _Locals) -> dict[str, Place]:
-        frames = self._debugger.frames()
-        return dict(
-            self._debugger.stack.slots(frames, of.frame) if 0 <= of.frame < len(frames) else ()
-        )
+        debugger, calls = self._debugger, self._debugger.calls()
+        if not 0 <= of.frame < len(calls):
+            return {}
+        return dict(debugger.stack.slots(debugger.frames(), calls[of.frame].frame))
 
     def _members(
         self, number: int, filter: str = "", start: int = 0, count: int = 0

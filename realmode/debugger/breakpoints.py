@@ -171,7 +171,9 @@ def parse(computer: Computer, code: Code, text: str, file: str | None) -> Breakp
     try:
         value = expressions.parse(computer, text)()
     except UnknownName:  # its program may not be in memory yet
-        label, distance, line = following.label_in(computer, text)
+        if not (later := following.label_in(computer, text)):
+            raise
+        label, distance, line = later
         part = range(distance, distance + 1)
         return Breakpoint("code", text, (), line, name=label.name, part=part)
     if value.place and value.place.shape.name:

@@ -158,6 +158,13 @@ def _bases(debugger: Debugger, text: str) -> str:
     return values.in_every_base(value.number, value.bits or (16 if value.number <= 0xFFFF else 32))
 
 
+def _counts(debugger: Debugger, _text: str) -> str:
+    if debugger.counts:
+        return debugger.counts.busiest()
+    debugger.count_lines()
+    return "Counting, from the start. Give counts again for the busiest lines."
+
+
 def _check(debugger: Debugger, text: str) -> str:
     if (word := text.strip().lower()) not in ("on", "off"):
         raise UsageError("check takes on or off")
@@ -180,5 +187,6 @@ COMMANDS: dict[str, Command] = {
     "explain": _explain,
     "stack": _stack,
     "bases": _bases,
+    "counts": _counts,
     "check": _check,
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -12,7 +13,6 @@ from realmode.debugger import expressions
 from realmode.debugger.code import Line
 from realmode.debugger.expressions import Expression, Inputs, Locate, UnknownName
 from realmode.debugger.places import Place
-from realmode.errors import UsageError
 
 _SPARE_SEGMENT = 0xC000  # no program is loaded this high
 
@@ -44,20 +44,18 @@ def watched(computer: Computer, text: str) -> tuple[Place, dict[Symbol, Place]]:
     return expressions.place_of(_parse(computer, text, locate)()), named
 
 
-def label_in(computer: Computer, text: str) -> tuple[Symbol, int, Line | None]:
-    """The label that an address such as `again+3` counts from, how far, and the line there."""
-    named: list[tuple[Symbol, SourceMap]] = []
+def label_in(computer: Computer, text: str) -> tuple[Symbol, int, Line | None] | None:
+    """The label that an address such as `again+3` counts from, how far, and the line there.
 
-    def locate(symbol: Symbol, scope: SourceMap) -> Place:
-        named.append((symbol, scope))
-        return Place.of(symbol, scope)
-
-    value = _parse(computer, text, locate)()
-    symbol, scope = named[0]
-    if not value.place or len(named) > 1 or symbol.kind not in ("label", "procedure"):
-        raise UsageError("in a program that is not in memory, give a line or count from a label")
-    address = value.place.address
-    return symbol, address - scope.address_of(symbol), scope.file_and_line(address)
+    It is that of the first program of the launch which has it, loaded or not.
+    """
+    name = re.split(r"[\s+-]", text)[0]
+    for scope in (SourceMap(each.assembly) for each in computer.batch.programs):
+        label = scope.find(name)
+        if label and label.kind in ("label", "procedure"):
+            address = expressions.place_of(expressions.parse(computer, text, scope)()).address
+            return label, address - scope.address_of(label), scope.file_and_line(address)
+    return None
 
 
 def _parse(

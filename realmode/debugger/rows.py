@@ -10,12 +10,12 @@ from typing import NamedTuple
 from asm.program import Symbol
 from emu.registers import FLAG_BITS
 from realmode.analysis import values
-from realmode.analysis.callstack import Frame
 from realmode.analysis.registers import GENERAL, HALVES, read, wide_in_use
 from realmode.analysis.sourcemap import SourceMap
 from realmode.analysis.values import Base
 from realmode.computer.computer import Computer
 from realmode.debugger import operands
+from realmode.debugger.macros import Call
 from realmode.debugger.operands import Value
 from realmode.debugger.places import Place, peek, scalar
 from realmode.debugger.session import Debugger
@@ -141,13 +141,12 @@ def chosen(
     return sorted(kept, key=lambda row: row.name not in pinned)
 
 
-def stack(debugger: Debugger) -> list[Frame | StackWord]:
+def stack(debugger: Debugger) -> list[Call | StackWord]:
     """Each call, innermost first, and below it its words."""
-    frames = debugger.frames()
-    found: list[Frame | StackWord] = []
-    listed = 0
+    frames, calls = debugger.frames(), debugger.calls()[::-1]
+    found: list[Call | StackWord] = []
     for word in debugger.stack.words(frames):
-        reached = max(listed, len(frames) - word.depth) if word.kind != "system" else listed
-        found += [*frames[listed:reached], word]
-        listed = reached
-    return [*found, *frames[listed:]]
+        while calls and calls[-1].frame < len(frames) - word.depth and word.kind != "system":
+            found.append(calls.pop())
+        found.append(word)
+    return found + calls[::-1]

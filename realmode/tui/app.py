@@ -357,7 +357,7 @@ class DebuggerApp(App[None]):
             self._say(f"{'Set a' if is_new else 'Removed the'} breakpoint at {wanted.label}.")
 
     def on_calls_pane_chosen(self, message: data.CallsPane.Chosen) -> None:
-        self._source.show_address(message.frame.segment, message.frame.offset)
+        self._source.show_call(message.call)
 
     # Commands
 

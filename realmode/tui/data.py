@@ -11,6 +11,7 @@ from emu.memory import linear
 from realmode.analysis import values
 from realmode.analysis.callstack import Frame
 from realmode.debugger import commands, rows
+from realmode.debugger.macros import Call
 from realmode.debugger.places import Place, peek, scalar
 from realmode.debugger.session import Debugger
 from realmode.errors import UsageError
@@ -82,28 +83,29 @@ class RegistersPane(Pane):
 class CallsPane(Pane):
     @dataclass
     class Chosen(Message):
-        frame: Frame
+        call: Call
 
     def __init__(self, debugger: Debugger) -> None:
         super().__init__(debugger)
+        self._calls: list[Call] = []
         self._frames: list[Frame] = []
 
     def follow(self) -> None:
-        self._frames, self.cursor = self.debugger.frames(), 0
+        self._calls, self._frames, self.cursor = self.debugger.calls(), self.debugger.frames(), 0
 
     def heading(self) -> str:
         return "Calls"
 
     def row_count(self) -> int:
-        return len(self._frames)
+        return len(self._calls)
 
     def row(self, index: int) -> Text:
-        frame = self._frames[index]
-        where = frame.location.line if frame.location else f"{frame.offset:04X}h"
-        return Text.assemble(" ", safe(frame.name), (f":{where}", FAINT))
+        name, location, frame = self._calls[index]
+        where = location.line if location else f"{self._frames[frame].offset:04X}h"
+        return Text.assemble(" ", safe(name), (f":{where}", FAINT))
 
     def action_choose(self) -> None:
-        self.post_message(self.Chosen(self._frames[self.cursor]))
+        self.post_message(self.Chosen(self._calls[self.cursor]))
 
 
 class StackPane(Pane):

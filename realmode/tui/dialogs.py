@@ -19,7 +19,8 @@ F8  Step over    Shift+F8  back     F4       Run to the cursor's line
 F9  Run, pause   Shift+F9  back     Ctrl+F2  Start again, with any edits
 Alt+F8  Run until the return        Alt+F7   One instruction
 F6, Tab Next pane      F5  Zoom     Alt+F5   The program's screen
-F3  Source or disassembly           Alt+X    Quit
+F3  Source or disassembly           Ctrl+F9  Start again, with the same input
+Alt+X  Quit
 
 F10 or : opens the command line:
   break 120 | NAME | FILE:120 | cs:134h | int 21h   [if ax == 5]     Alt+F2
@@ -29,9 +30,9 @@ F10 or : opens the command line:
   table[si], ax = 5      show a value, or change it                 Ctrl+F4
   show VALUE             keep it among the variables (Del removes)  Ctrl+F7
   VALUE,h  [si],10t      as hex, u, d (signed), b or t (text); ten of them
-  bases VALUE, variables TEXT, stack, explain, check on | off
+  bases VALUE, variables TEXT, stack, explain, counts, check on | off
   dump PLACE, view NAME | FILE:LINE, keys TEXT{Enter}
-  trace, step, out, run, back, backstep, backrun, restart, reload, quit
+  trace, step, out, run, back, backstep, backrun, restart, reload, replay, quit
 
 While the program runs, it takes every key but the debugger's own."""
 

@@ -11,6 +11,7 @@ from emu.memory import linear
 from realmode.debugger import breakpoints
 from realmode.debugger.breakpoints import Breakpoint
 from realmode.debugger.code import DisassemblyRow, Line
+from realmode.debugger.macros import Call
 from realmode.debugger.session import Debugger
 from realmode.tui.pane import FAINT, Pane, safe
 
@@ -44,6 +45,12 @@ class SourcePane(Pane):
             self.top = line - 4
         self.file, self.cursor = file, line - 1
         self.refresh()
+
+    def show_call(self, call: Call) -> None:
+        if (at := call.location) and at.file in self.debugger.code.files and not self.disassembles:
+            self.show_line(at.file, at.line)
+        elif frames := self.debugger.frames()[call.frame :]:
+            self.show_address(frames[0].segment, frames[0].offset)
 
     def show_address(self, segment: int, offset: int) -> None:
         code = self.debugger.code

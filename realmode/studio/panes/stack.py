@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 
-from realmode.analysis.callstack import Frame
 from realmode.analysis.values import widest
 from realmode.debugger import rows
+from realmode.debugger.macros import Call
 from realmode.debugger.stack import StackWord
 from realmode.language.problems import extent_of
 from realmode.studio import theme
@@ -25,7 +25,7 @@ _ROLES = {"return": "instruction", "argument": "string", "local": "macro", "save
 class StackPane(Grid):
     wants_place = Signal(object)
     empty_text = "The stack is empty."
-    _rows: Sequence[Frame | StackWord] = ()
+    _rows: Sequence[Call | StackWord] = ()
 
     def shape(self, debugger: Debugger) -> tuple[int, Sequence[int]]:
         self._rows = rows.stack(debugger)
@@ -38,9 +38,7 @@ class StackPane(Grid):
     def cell(self, debugger: Debugger, row: int, column: int) -> Cell:
         word, regs, look = self._rows[row], debugger.computer.machine.regs, theme.current()
         if not isinstance(word, StackWord):
-            where = f"{Path(at.file).name}:{at.line}" if (at := word.location) else ""
-            call = Cell(caption=word.name, colour=look.accent, note=where, tint=look.window)
-            return call._replace(tip=f"{word.name} {where}")
+            return self._call_cell(word)
         offset = word.place.offset
         if column == 0:
             pointer = "SP" if offset == regs.sp else "BP" if offset == regs.bp else "  "
@@ -51,6 +49,14 @@ class StackPane(Grid):
         colour = look.code[_ROLES[word.kind]] if word.kind in _ROLES else ""
         operand = "" if word.kind == "return" else word.operand
         return Cell(caption=f"{operand} {word.label}".strip(), colour=colour, is_prose=True)
+
+    def _call_cell(self, call: Call) -> Cell:
+        """A long name makes way for its file and line."""
+        where = f"{Path(at.file).name}:{at.line}" if (at := call.location) else ""
+        room, look = max(self.room - self.width_for(len(where)), self.room // 2), theme.current()
+        name = self.fontMetrics().elidedText(call.name, Qt.TextElideMode.ElideRight, room)
+        cell = Cell(caption=name, colour=look.accent, note=where, tint=look.window)
+        return cell._replace(tip=f"{call.name} {where}")
 
     def activate(self, index: QModelIndex) -> None:
         call = self._rows[index.row()]

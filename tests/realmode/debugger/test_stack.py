@@ -41,6 +41,12 @@ def test_each_call_stands_above_its_own_words(debug_lines):
     assert len(listed) == 15
 
 
+def test_a_macro_in_use_is_listed_with_the_calls(debug_lines):
+    rig = debug_lines("m macro|call f|endm|m|ret|f: nop|here: ret")
+    calls = [(each.name, each.location.line) for each in rows.stack(rig) if hasattr(each, "name")]
+    assert calls[:2] == [("f", 8), ("m", 3)] and calls[2][1] == 5
+
+
 def test_an_argument_is_counted_from_wherever_bp_points(debug_lines):
     rig = debug_lines("push 5|call f|ret|f: push ax|push bp|mov bp, sp|here: mov ax, [bp+6]|ret")
     assert labels(rig)[3:] == ["argument [bp+6]", "return to DOS"]
