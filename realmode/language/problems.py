@@ -37,13 +37,13 @@ class Checked(NamedTuple):
         return self.program.assembly if self.program else None
 
 
-def check(main: Path, options: BuildOptions) -> Checked:
-    """It takes and gives plain data, so another process can do the work."""
+def check(main: Path, options: BuildOptions, named: Path | None = None) -> Checked:
+    """`named` is read in place of `main`. All is plain data, so another process can do the work."""
     messages: list[Message] = []
     try:
         options, notes = project_file.for_build(main, options)
         messages += map(Message.of, notes)
-        program = read(main, options, to_call=True)
+        program = read(named or main, options, to_call=True)
     except LoadError as error:
         program = None
         messages += error.messages

@@ -24,12 +24,12 @@ _between_jobs = threading.Lock()
 
 
 def build(workspace: Workspace, main: Path) -> Checked:
-    return check(main, workspace.build_options())
+    return check(main, workspace.build_options(), workspace.name_for(main))
 
 
 def review(workspace: Workspace, path: Path) -> tuple[Checked, str]:
     """The build of the program that a file belongs to, and its dialect."""
-    checked = build(workspace, workspace.main_of(path))
+    checked = check(workspace.main_of(path), workspace.build_options())
     return checked, checked.assembly.dialect if checked.assembly else workspace.dialect(path)
 
 

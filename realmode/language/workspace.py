@@ -164,6 +164,14 @@ class Workspace:
             self._mains[path] = min(users, key=lambda each: each not in self._open, default=path)
         return self._mains[path]
 
+    def name_for(self, main: Path) -> Path:
+        """The project's folder, if this is its program, to build as `realmode FOLDER` does."""
+        folder = self.options.project
+        with suppress(LoadError):
+            if folder and canonical(program_in(folder, self.build_options())) == main:
+                return folder
+        return main
+
     def modules(self, main: Path) -> list[list[Path]]:
         """The files of each module of a program, its main one first."""
         key = main, frozenset(self.document(main).synopsis.needs)

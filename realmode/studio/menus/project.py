@@ -54,10 +54,8 @@ def _change_settings(studio: Parts) -> None:
 
 
 def _build(studio: Parts, is_listing: bool) -> None:
-    """The folder's own program is built as the folder is, which may give a whole disk."""
-    main, project = _main(studio), studio.project
-    named = project.folder if project.folder and [main] == [*project.programs] else main
-    options = studio.tabs.workspace.build_options()
+    workspace = studio.tabs.workspace
+    named, options = workspace.name_for(_main(studio)), workspace.build_options()
     then = partial(_save, studio, is_listing)
     studio.builder.attempt(export.build, [named], options, then=then)
 

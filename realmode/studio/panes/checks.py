@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from asm.sources import canonical
-from realmode.errors import RealmodeError
+from realmode.errors import LoadError, RealmodeError
 from realmode.language.outline import Extent
 from realmode.studio.checker import Checker
 from realmode.studio.icons import icon
@@ -18,6 +19,14 @@ if TYPE_CHECKING:
     from realmode.grading.own_work import Result
 
 _MOST_LINES = 24  # of one reason
+
+
+def _reasons(error: RealmodeError) -> list[str]:
+    """Of a build, only the errors, and without the lines that a terminal quotes."""
+    said = error.messages if isinstance(error, LoadError) else ()
+    places = ((each.location, each.text) for each in said if each.severity == "error")
+    lines = [f"{Path(at.file).name}:{at.line}: {text}" for at, text in places if at]
+    return lines or str(error).split("\n")
 
 
 class ChecksPane(QWidget):
@@ -82,7 +91,7 @@ class ChecksPane(QWidget):
         if result is None:
             return "waiting", [name]
         if isinstance(result, RealmodeError):
-            return "error", [f"{name}: failed", *str(result).split("\n")]
+            return "error", [f"{name}: failed", *_reasons(result)]
         if result.verdict.passed:
             return "passed", [f"{name}: passed", *result.verdict.hints]
         return "error", [f"{name}: failed", *result.verdict.lesson(result.message)]

@@ -43,8 +43,8 @@ class FilesPane(QTreeView):
         if root != self._root:
             self._root = root
             self.setRootIndex(self._files.setRootPath(str(root)))
-        if root and path.is_relative_to(root):
-            self.setCurrentIndex(self._files.index(str(path)))
+        is_in_tree = root is not None and path.is_relative_to(root)
+        self.setCurrentIndex(self._files.index(str(path)) if is_in_tree else QModelIndex())
 
     def _open(self, index: QModelIndex) -> None:
         if self._files.isDir(index):

@@ -69,6 +69,11 @@ def test_the_tree_opens_a_file_and_the_outline_follows(student, game):
     assert place(student) == ("draw.inc", 2)
 
 
+def test_the_folders_program_runs_as_the_folder_does(student, game):
+    student.command("F7")
+    assert student.studio.runner.debugger.computer.program.named == game
+
+
 def test_a_readme_is_not_assembled(student, game):
     student.studio.open(game / "README.txt")
     student.command("F7")
@@ -198,3 +203,11 @@ def test_a_resident_program_is_checked_and_debugged_before_it_is_saved(student, 
 def test_a_handout_with_a_mistake_says_so(student, game, choose):
     choose(game / "README.txt")
     assert "this is not valid TOML" in checked(student)[0]
+
+
+def test_a_case_fails_with_the_error_that_stops_the_build(student, game, choose):
+    (game / "lab.toml").write_text("[[case]]\nexpect.exit_code = 0")
+    choose(game / "lab.toml")
+    assert checked(student) == ["case 1: passed"]
+    student.studio.tabs.open(game / "lib/draw.inc").editor.insertPlainText("jmp Nowhere\n")
+    assert checked(student)[0].startswith("case 1: failed\ndraw.inc:1: 'Nowhere' is not defined")
