@@ -16,6 +16,7 @@ from realmode.computer.program import BuildOptions
 from realmode.errors import RealmodeError
 from realmode.language.completion import Completions, complete
 from realmode.language.names import Names
+from realmode.language.outline import Entry
 from realmode.language.problems import Checked, check
 from realmode.language.workspace import Workspace
 
@@ -35,6 +36,10 @@ def review(workspace: Workspace, path: Path) -> tuple[Checked, str]:
 
 def completions(workspace: Workspace, path: Path, line: int, column: int) -> Completions:
     return complete(Names(workspace, path), line, column)
+
+
+def outline(workspace: Workspace, path: Path) -> list[Entry]:
+    return workspace.document(path).outline(workspace.dialect(path)).entries()
 
 
 def attempt(_workspace: Workspace, function: Callable[..., Any], *arguments: object) -> Any:

@@ -76,7 +76,7 @@ class Workbench(Arrangement):
         self.search = below.add(SearchPane(tabs, builder), on_request=True)
         self.checks = below.add(ChecksPane(checker), on_request=True)
         self.files = side.add(FilesPane(tabs), on_request=True)
-        self.outline = side.add(OutlinePane(tabs), on_request=True)
+        self.outline = side.add(OutlinePane(tabs, builder), on_request=True)
         self.disassembly = code.add(DisassemblyPane(runner), on_request=True)
         self.reference = below.add(ReferencePane(), on_request=True)
         self.registers = cpu.add(it := RegistersPane(runner, "Registers"), BaseChooser(it))

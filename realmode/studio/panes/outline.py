@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from functools import partial
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QTreeWidget
 
-from realmode.language.outline import Definition
+from realmode.language import worker
+from realmode.language.outline import Definition, Entry
 from realmode.studio import theme
+from realmode.studio.builder import Builder
+from realmode.studio.editor.page import Page
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.panes.places import PlaceTree, Row
 
@@ -18,12 +22,12 @@ _ROLES = {"procedure": "instruction", "macro": "macro", "variable": "number", "c
 
 
 class OutlinePane(PlaceTree):
-    def __init__(self, tabs: Tabs) -> None:
+    def __init__(self, tabs: Tabs, builder: Builder) -> None:
         super().__init__("Outline")
-        self._tabs = tabs
+        self._tabs, self._builder = tabs, builder
         self._lines: list[int] = []  # of the top rows
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self.refresh)
+        self._pause.timeout.connect(self._refresh_later)
         tabs.typed.connect(self._pause.start)
         tabs.currentChanged.connect(self.refresh)
         tabs.cursor_moved.connect(self._follow)
@@ -38,11 +42,21 @@ class OutlinePane(PlaceTree):
             self.refresh()
 
     def refresh(self) -> None:
-        if not (self.isVisible() and self._tabs.count()):
+        if self.isVisible() and self._tabs.count():
+            page = self._tabs.page
+            page.share()
+            self._show(page, worker.outline(self._tabs.workspace, page.path))
+
+    def _refresh_later(self) -> None:
+        """After an edit the builder reads the text, so that typing does not wait."""
+        if self.isVisible() and self._tabs.count():
+            page = self._tabs.page
+            page.share()
+            self._builder.ask(worker.outline, page.path, then=partial(self._show, page))
+
+    def _show(self, page: Page, entries: list[Entry]) -> None:
+        if page is not self._tabs.currentWidget():
             return
-        page, workspace = self._tabs.page, self._tabs.workspace
-        page.share()
-        entries = workspace.document(page.path).outline(workspace.dialect(page.path)).entries()
         rows = map(self.topLevelItem, range(self.topLevelItemCount()))
         unfolded = {row.text(0) for row in rows if row and row.isExpanded()}
         self.clear()

@@ -67,6 +67,8 @@ def test_the_tree_opens_a_file_and_the_outline_follows(student, game):
     assert texts(outline) == ["DrawScore", "again"]
     student.press("Right", "Down", "Return")
     assert place(student) == ("draw.inc", 2)
+    student.type("try_")
+    student.until(lambda: texts(outline) == ["DrawScore", "try_again"])
 
 
 def test_the_folders_program_runs_as_the_folder_does(student, game):
