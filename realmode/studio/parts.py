@@ -82,6 +82,9 @@ class Parts(QMainWindow):
     def _show_project(self) -> None:
         for pane in (self.bench.files, self.bench.outline):
             offer(pane, self.project.folder is not None)
+        self.bench.search.forget()
+        offer(self.bench.search, False)
+        offer(self.bench.checks, False)
         if self.tabs.count():
             self._show_workbench()
             self.tabs.page.setFocus()

@@ -57,6 +57,10 @@ class SearchPane(QWidget):
         bring_to_front(self, focus=False)
         self.hits.setFocus()
 
+    def forget(self) -> None:
+        self.wanted.clear()
+        self._search()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Down:
             self.hits.setFocus()

@@ -101,6 +101,8 @@ def test_the_uses_of_a_name_are_not_its_look_alikes(student, game):
     student.press("Ctrl+U")
     found = texts(student.studio.bench.search.hits)
     assert [each.partition(":")[0] for each in found] == ["lib/draw.inc", "2", "main.asm", "4"]
+    student.studio.project.open_folder(None)
+    assert texts(student.studio.bench.search.hits) == []
 
 
 @pytest.mark.parametrize(
