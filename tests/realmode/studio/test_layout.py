@@ -4,8 +4,9 @@ import pytest
 
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError, reason="needs Qt")
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 COUNT = "include emu8086.inc|org 100h|mov cx, 40|next: mov ax, cx|call print_num_uns|printn ''"
@@ -46,6 +47,19 @@ def test_all_the_output_is_copied_and_a_picture_is_saved(student):
     student.studio.bars.by_name["Save a picture of the screen…"].setShortcut("F24")
     student.answering(lambda dialog: dialog.accept(), "F24")
     assert QImage(str(student.folder / "a.png")).size() == QSize(640, 400)
+
+
+def test_a_double_click_on_a_hint_goes_to_its_moment(student):
+    messages, runner = student.studio.bench.messages, student.studio.runner
+    student.open("org 100h|mov dx, 9|mov bx, 2|div bx|ret")
+    student.command("F9")
+    student.until(messages.isVisible)
+    runner.move(lambda debugger: debugger.restart())
+    student.until(lambda: student.editor.next_line == 2)
+    place = messages.visualItemRect(messages.item(0)).center()
+    student.click(messages.viewport(), place)
+    QTest.mouseDClick(messages.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    student.until(lambda: student.editor.next_line == 4)
 
 
 def test_the_disassembly_steps_by_instruction_and_runs_to_its_cursor(student):
