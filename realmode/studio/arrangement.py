@@ -18,6 +18,7 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _SIDE_WIDTH, _REGISTERS_WIDTH, _REGISTERS_HEIGHT = 200, 250, 330  # with text of the usual size
 _TEXT_WIDTH, _LEAST_TEXT_WIDTH = 460, 370
 _SCREEN_SHARE = 0.42  # of the width, where that is more than the screen's own size
+_EMPTY_SCREEN_SHARE = 0.24
 _PANE_SHARE = 0.36  # of the height, for a group under the editor
 
 
@@ -37,6 +38,7 @@ class Arrangement(QWidget):
         self.has_large_screen = False
         self._has_run = False
         self._wanted: set[Group] = set()
+        editor.setMinimumHeight(1)  # so that a pane can take all of its room
         self._title, screen = title, QWidget()
         fill_column(screen, title, picture, grows=picture)
         self._text = Splitter(
@@ -103,7 +105,9 @@ class Arrangement(QWidget):
         return TEXT_SIZE.width() / self.devicePixelRatioF() + 2 * EDGE
 
     def _screen_width(self) -> float:
-        """It shrinks only to leave the editor a useful width."""
+        """It shrinks only to leave the editor a useful width, or while it is empty."""
+        if not self._has_run and self.data.isHidden():
+            return _EMPTY_SCREEN_SHARE * self.width()
         left, own = self.width(), self._own_width()
         for part, width in ((self.side, _SIDE_WIDTH), (self._right, _REGISTERS_WIDTH)):
             left -= 0 if part.isHidden() else theme.scaled(width)

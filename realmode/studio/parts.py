@@ -95,6 +95,7 @@ class Parts(QMainWindow):
         paths = [*(page.path for page in self.tabs.pages), *self.preferences.recent]
         self.start_page.fill([*dict.fromkeys(paths)], self.project.folder, self.project.programs)
         self._pages.setCurrentWidget(self.start_page)
+        self.setWindowTitle("realmode studio")
         self.bench.timeline.hide()
         self.start_page.cards[0].setFocus()
 

@@ -102,6 +102,7 @@ QTabBar QToolButton {{ padding: 0; background: {window}; }}
 #close {{ background: transparent; }}
 #close:hover {{ background: {hover}; }}
 QScrollBar {{ background: {paper}; border: 0; }}
+QAbstractScrollArea::corner {{ background: {paper}; border: 0; }}
 QScrollBar:vertical {{ width: 12px; }}
 QScrollBar:horizontal {{ height: 12px; }}
 QScrollBar::handle {{ background: {border}; border-radius: 3px; margin: 3px; }}

@@ -21,7 +21,6 @@ class Studio(Parts):
     def __init__(self, home: Path, launch: Callable[[], Launch] = lambda: Launch(None)) -> None:
         """`home` is where it keeps its preferences and its copies of unsaved text."""
         super().__init__(home, launch)
-        self.setWindowTitle("realmode studio")
         self.setWindowIcon(icon("studio"))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)

@@ -90,6 +90,7 @@ class Workbench(Arrangement):
         self._typing.timeout.connect(self.arrange)
         tabs.typed.connect(self._typing.start)
         tabs.cursor_moved.connect(self._show_status)
+        tabs.shown.connect(self._show_status)
         self.messages.wants_place.connect(tabs.show_place)
         self.messages.wants_moment.connect(runner.go_to_moment_of)
         self.disassembly.wants_place.connect(tabs.show_place)
@@ -113,7 +114,9 @@ class Workbench(Arrangement):
             dialect = page.editor.colours.dialect
             name = dialect if dialect == "emu8086" else dialect.upper()
             self._status.setText(f"Line {page.editor.position[0]} · {name} · {page.form}")
-            self.window().setWindowTitle(f"{page.path.name} - realmode studio")
+            folder = self._tabs.workspace.options.project
+            names = page.path.name, folder.name if folder else "", "realmode studio"
+            self.window().setWindowTitle(" - ".join(filter(None, names)))
 
     def _show_problems(self) -> None:
         problems, tabs = self._review.problems, self._tabs
@@ -143,6 +146,8 @@ class Workbench(Arrangement):
             self._lacks_source = lacks_source
             offer(self.disassembly, lacks_source)
             bring_to_front(self.memory if lacks_source else self.variables, focus=False)
+            if lacks_source and self._tabs.isAncestorOf(self.window().focusWidget()):
+                self.disassembly.setFocus()
         self.set_has_run(debugger is not None)
 
     def arrange(self) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError, reason="needs Qt")
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -78,6 +78,21 @@ def test_the_disassembly_steps_by_instruction_and_runs_to_its_cursor(student):
     assert "last:" in pane.lines
     student.press("Ctrl+Shift+D")
     assert student.editor.hasFocus() and not pane.isVisible()
+
+
+def test_a_com_file_is_debugged_in_the_disassembly(student):
+    pane, runner = student.studio.bench.disassembly, student.studio.runner
+    (path := student.folder / "a.com").write_bytes(bytes.fromhex("B90300 40 E2FD C3"))
+    student.studio.tabs.open(path).setFocus()
+    student.command("F7")
+    student.until(lambda: pane.rows and pane.hasFocus())
+    assert pane.height() > 3 * student.studio.tabs.height()
+    number = [each.row.text for each in pane.lines].index("ret")
+    student.click(pane.viewport(), QPoint(8, round((number + 0.5) * pane.row_height)))
+    assert [each.row.text for each in pane.rows if each.breakpoint] == ["ret"]
+    student.command("F9")
+    assert [each.row.text for each in pane.rows if each.is_next] == ["ret"]
+    assert runner.debugger.evaluate("ax").number == 3
 
 
 def test_larger_text_enlarges_everything_and_sizes_are_remembered(student):
