@@ -19,7 +19,7 @@ _SIDE_WIDTH, _REGISTERS_WIDTH, _REGISTERS_HEIGHT = 200, 250, 330  # with text of
 _TEXT_WIDTH, _LEAST_TEXT_WIDTH = 460, 370
 _SCREEN_SHARE = 0.42  # of the width, where that is more than the screen's own size
 _EMPTY_SCREEN_SHARE = 0.24
-_PANE_SHARE = 0.36  # of the height, for a group under the editor
+_PANE_SHARE = 0.4  # of the height, for a group under the editor
 
 
 class Arrangement(QWidget):

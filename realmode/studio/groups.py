@@ -66,6 +66,7 @@ class Group(QWidget):
     def offer(self, pane: QWidget, is_offered: bool) -> None:
         front = self.front
         self.tab_bar.setTabVisible(self._panes.index(pane), is_offered)
+        self.tab_bar.updateGeometry()  # which Qt forgets, so a new tab would have no room
         if offered := self.offered:
             self.turn_to(front if front in offered else offered[0])
         self._show_front()

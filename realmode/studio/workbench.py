@@ -10,6 +10,7 @@ from realmode.studio.arrangement import Arrangement
 from realmode.studio.breakpoints import Breakpoints
 from realmode.studio.builder import Builder
 from realmode.studio.checker import Checker
+from realmode.studio.editor.binary import BinaryPage
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.groups import bring_to_front, offer, set_note
 from realmode.studio.panes.breakpoints import BreakpointsPane
@@ -113,7 +114,8 @@ class Workbench(Arrangement):
             page = self._tabs.page
             dialect = page.editor.colours.dialect
             name = dialect if dialect == "emu8086" else dialect.upper()
-            self._status.setText(f"Line {page.editor.position[0]} · {name} · {page.form}")
+            status = f"Line {page.editor.position[0]} · {name} · {page.form}"
+            self._status.setText("" if isinstance(page, BinaryPage) else status)
             folder = self._tabs.workspace.options.project
             names = page.path.name, folder.name if folder else "", "realmode studio"
             self.window().setWindowTitle(" - ".join(filter(None, names)))

@@ -57,7 +57,7 @@ class DisassemblyPane(QAbstractScrollArea):
         self._bar = having(self.verticalScrollBar(), maximum=0xFFFF, singleStep=2, pageStep=64)
         self._bar.valueChanged.connect(self.refresh)
         runner.arrived.connect(self._follow)
-        runner.started.connect(self._follow)
+        runner.started.connect(self._start_anew)
         runner.changed.connect(self.refresh)
 
     @property
@@ -136,7 +136,12 @@ class DisassemblyPane(QAbstractScrollArea):
         self._bar.setValue(self._moved(self._bar.value(), rows))
 
     def showEvent(self, event: QShowEvent) -> None:
-        QTimer.singleShot(0, self, self._follow)  # once it has its size
+        self._start_anew()
+        QTimer.singleShot(0, self, self._start_anew)  # and again once it has its size
+
+    def _start_anew(self) -> None:
+        self.lines = []
+        self._follow()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
