@@ -138,7 +138,8 @@ class _Explainer:
             return text
         chosen = self._count(value, bits)
         if bare:
-            return text if text == chosen else f"{text} = {chosen}"
+            is_written = base != "unsigned" or text in re.findall(r"\w+", self._line)
+            return chosen if text == chosen or not is_written else f"{text} = {chosen}"
         return f"{chosen} = {text}" if text[0] == "-" and text != chosen else chosen
 
     def _count(self, value: int, bits: int = 16) -> str:

@@ -266,9 +266,13 @@ class _Parser:
     def _cast(self, type: str) -> Expression:
         self.accept("ptr")
         inner, is_address = self.expression(PREFIX), self._in_brackets > 0
+        segment = self._default_segment
 
         def evaluate() -> Value:
             value = inner()
+            if is_address and not value.place:  # as in TASM's [byte ptr bx]
+                offset = value.number & 0xFFFF
+                return operands.address(Place(self._register(segment).number, offset, scalar(type)))
             cast = self._at(place_of(value)._replace(shape=scalar(type)), is_address)
             return cast._replace(kind="contents") if value.kind == "contents" else cast
 

@@ -108,7 +108,7 @@ class BreakpointsPane(QListWidget):
     def ask_for_condition(self, where: Where) -> None:
         """It sets the breakpoint if there is none. A mistake is said, and can be mended at once."""
         mark = self._breakpoints.marks.get(where, BreakMark())
-        question = f"Stop at {self._name(where)} only if this holds, as in cx == 3 && [lives] < 2:"
+        question = f"Stop at {self._name(where)} only if this holds, as in cx == 3 and [lives] < 2:"
         fault = ""
         while True:
             text, is_given = QInputDialog.getText(

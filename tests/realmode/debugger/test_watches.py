@@ -18,6 +18,7 @@ WITH_A_LOCAL = """.stack|.code|f proc n:word|local k:word|mov k, 1|nop|inc k|ret
         ("table[2],U", "65534"),
         ("text,t", '"Hi, you", 13, 10, "$"'),
         ("byte ptr [si],2t", '"Hi"'),
+        ("[byte ptr si+1],t", '"i"'),
         ("x,b", "0000 0011b"),
         ("[x] - [y],d", "-1"),
         ("',',h", "002Ch"),
