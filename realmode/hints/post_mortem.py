@@ -19,6 +19,8 @@ from realmode.messages import Message
 if TYPE_CHECKING:
     from realmode.hints.checker import Checker
 
+_DEAF_SECONDS = 0.5
+
 
 class PostMortem:
     def __init__(self, watched: WatchedProgram, stop: Stop, entered: Entered) -> None:
@@ -32,7 +34,8 @@ class PostMortem:
         if watched.given.astray:
             return
         was_cut_short = reason in ("limit", "break")
-        waits, of_the_loop = (yield from self._probe()) if was_cut_short else (False, [])
+        listens, of_the_loop = (yield from self._probe()) if was_cut_short else (False, [])
+        waits = listens and not watched.machine.pic.master.in_service
         failed = reason == "fault" or (was_cut_short and not waits)
         failed |= watched.ended_by_accident(self._stop)
         if checker:
@@ -50,10 +53,12 @@ class PostMortem:
         self._name_loop(of_the_loop)
 
     def explain_pause(self, past: KnownPast | None, since: int) -> Work[None]:
-        """Most pauses are of a healthy program, so only one that is stuck is replayed."""
-        handlers.look_for_unfinished(self._watched, self._entered)
-        _, of_the_loop = yield from self._probe(since)
-        if of_the_loop and past and past.start is not None and self._watched.source.spans:
+        """Most pauses are of a healthy program, so only one that ignores its user is replayed."""
+        watched, clock = self._watched, self._watched.machine.clock
+        handlers.look_for_unfinished(watched, self._entered)
+        listens, of_the_loop = yield from self._probe(since)
+        is_deaf = not listens and clock.now - since >= clock.units(_DEAF_SECONDS)
+        if (of_the_loop or is_deaf) and past and past.start is not None and watched.source.spans:
             yield from self._replay(past, thoroughly=True)
         self._name_loop(of_the_loop)
 
@@ -69,20 +74,20 @@ class PostMortem:
             given.say(hint._replace(moment=self._watched.machine.cpu.executed))
 
     def _probe(self, since: int = 0) -> Work[tuple[bool, list[Message]]]:
-        """Whether the program is just waiting for something; and the hints, if it is stuck."""
+        """Whether the program listens to the outside; and the hints, if it is stuck."""
         from realmode.hints.endless import LoopProbe
 
-        watched, hints, waits = self._watched, list[Message](), False
+        watched, hints, listens = self._watched, list[Message](), False
         if watched.source.spans and self._is_outside_its_code():
-            return waits, hints
+            return listens, hints
         given = GivenHints(hints.append)
         given.places = watched.given.places
         with rerun(watched.computer, Stretch.from_now(watched.machine)) as again:
             probe = LoopProbe(WatchedProgram(again.computer, given), again, since)
             yield from probe.run()
             self._loop = probe.addresses
-            waits = probe.listens and not watched.machine.pic.master.in_service
-        return waits, hints
+            listens = probe.listens
+        return listens, hints
 
     def _is_outside_its_code(self) -> bool:
         segment, offset = self._watched.computer.position()

@@ -48,6 +48,11 @@ def test_a_pause_says_nothing_of_a_healthy_program(debug_lines, text):
     assert hints_at_pause(debug_lines(text, keys="a" * ("handler" in text))) == []
 
 
+def test_a_pause_blames_the_cause_of_a_loop_that_merely_goes_on(debug_lines):
+    digits = "mov ax, 25|mov dx, 0|mov bx, 2|again: div bx|inc si|adc di, 0|cmp ax, 0|jne again|ret"
+    assert hints_at_pause(debug_lines(digits), 0.6) == ["divide"]
+
+
 def test_a_step_gives_up_the_inquiry(debug_lines):
     rig = debug_lines("again: inc ax|jmp again")
     rig.run_for(0.01)
