@@ -115,6 +115,7 @@ class _StackSearch:
     def __init__(self, machine: Machine, source: SourceMap) -> None:
         self._source = source
         self._ram = machine.memory.ram
+        self._cs = machine.regs.cs
         self._base = machine.regs.ss << 4
         self._top = stack_top(machine, source)
 
@@ -154,10 +155,12 @@ class _StackSearch:
         """Whether the source has an instruction there. Without a source, any bytes may be one."""
         if not self._source.spans:
             return True
-        span = self._source.span_at(linear(segment, start))
-        if not (span and span.is_code and self._source.segment_of(span) == segment):
+        source = self._source
+        span = source.span_at(linear(segment, start))
+        # A flat file may run its code under another segment than the one that it was built for.
+        if not (span and span.is_code and segment in (source.segment_of(span), self._cs)):
             return False
-        return end is None or end <= span.offset + span.size
+        return end is None or linear(segment, end) <= source.address_of(span) + span.size
 
     def _call(self, slot: int, segment: int, offset: int, kind: Kind) -> Return | None:
         if segment == rom.SEGMENT:

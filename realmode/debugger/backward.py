@@ -13,6 +13,7 @@ from realmode.debugger.motion import Pause, Point
 from realmode.debugger.operands import Value
 from realmode.debugger.past import Event, Past
 from realmode.debugger.timeline import Timeline
+from realmode.debugger.waits import Waits
 from realmode.debugger.writers import last_change, last_write, shown_at
 from realmode.history.work import Work
 
@@ -27,7 +28,8 @@ def _found(message: str) -> Pause:
 class Backward:
     """The searches of the past."""
 
-    def __init__(self, computer: Computer, code: Code, timeline: Timeline) -> None:
+    def __init__(self, computer: Computer, code: Code, timeline: Timeline, waits: Waits) -> None:
+        self._waits = waits
         self._computer = computer
         self._code = code
         self._timeline = timeline
@@ -190,6 +192,9 @@ class Backward:
                 event = past.taken
             if not event.in_rom:
                 return event
+            if (start := self._waits.start_of(event.number)) < event.number:
+                self._timeline.go_after(start)  # rather than trace a long wait for a key
+                past.start_here()
 
     def _go_to_call(self, last: Event, return_address: int) -> Work[bool]:
         """A breakpoint finds the call, since tracing a long routine would be slow."""

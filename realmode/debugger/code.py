@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from asm.program import Assembly, Location
@@ -41,6 +42,7 @@ class Code:
     def __init__(self, computer: Computer) -> None:
         self._computer = computer
         self.files: dict[str, tuple[str, ...]] = {}
+        self.paths: dict[str, Path] = {}  # of those files
         self._unloaded: list[SourceMap] = []
         for program in computer.batch.programs:
             self.add(program.assembly)
@@ -48,6 +50,7 @@ class Code:
     def add(self, assembly: Assembly | None) -> None:
         if assembly and all(each.assembly is not assembly for each in self._unloaded):
             self.files |= assembly.sources
+            self.paths |= {file: canonical(file) for file, _ in assembly.sources}
             self._unloaded.append(SourceMap(assembly))
 
     @property

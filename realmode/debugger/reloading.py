@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 
+from asm.decoding import decode
+from asm.errors import FatalError
 from asm.sources import Sources
 from realmode.computer import program as programs
 from realmode.computer.computer import Computer
@@ -64,11 +67,19 @@ def is_edited(debugger: Debugger, build: BuildOptions | None = None) -> bool:
     return any(_differs(each, build) for each in debugger.computer.batch.programs)
 
 
+@lru_cache(maxsize=256)  # since this is asked at every step
+def _lines(data: bytes) -> tuple[str, ...]:
+    return tuple(decode(data) or ())
+
+
 def _differs(program: Program, build: BuildOptions) -> bool:
     if program.assembly:
         sources = Sources(unsaved=build.unsaved)
         built = program.assembly.sources
-        return any(tuple(sources.peek(Path(file))) != lines for file, lines in built)
+        try:
+            return any(_lines(sources.read_bytes(Path(file))) != lines for file, lines in built)
+        except FatalError:
+            return True
     try:
         return programs.read(program.named, build).image != program.image
     except LoadError:

@@ -63,7 +63,7 @@ class Debugger(Inspector):
         self.is_early = False  # `advance` is waiting for the wall clock
         self.pacer = Pacer(computer)
         self.resources = ExitStack()  # closed with it
-        self._backward = Backward(computer, self.code, self.timeline)
+        self._backward = Backward(computer, self.code, self.timeline, self.waits)
         self._motion: Work[Pause] | None = None
         self._inquiry: Work[None] | None = None  # into a hang, while the program is paused
         self._is_paced = False

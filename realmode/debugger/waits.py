@@ -56,8 +56,16 @@ class Waits:
             self._waits[-1] = self._waits[-1]._replace(last=min(self._waits[-1].last, now))
             self._asked, self._asked_at = (), now
 
+    def _latest(self, executed: int) -> _Wait:
+        return self._waits[bisect_right(self._waits, executed, key=lambda each: each.first) - 1]
+
+    def start_of(self, executed: int) -> int:
+        """Of the wait that this count lies in; or else the count itself."""
+        wait = self._latest(executed)
+        return wait.first if executed <= wait.last else executed
+
     def position_of(self, executed: int) -> int:
-        wait = self._waits[bisect_right(self._waits, executed, key=lambda each: each.first) - 1]
+        wait = self._latest(executed)
         return wait.position + max(0, executed - wait.last)
 
     def count_at(self, position: int) -> int:

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from asm.sources import canonical
 from realmode.analysis.values import Base
 from realmode.computer import project_file
 from realmode.computer.launch import Launch, read_later
@@ -125,7 +124,7 @@ class Runner(QObject):
     def main(self) -> Path:
         """A file that the running program has in it belongs to that program."""
         path = self._tabs.page.path
-        if self._debugger and path in map(canonical, self._debugger.code.files):
+        if self._debugger and path in self._debugger.code.paths.values():
             return self._path
         return self._tabs.workspace.main_of(path)
 
@@ -244,21 +243,22 @@ class Runner(QObject):
 
     # Between the lines that were built and the lines as they now stand
 
-    def _versions(self) -> Iterator[tuple[str, Path, list[int]]]:
-        for file, built in self.debugger.code.files.items() if self.debugger else ():
-            if page := self._tabs.page_of(path := canonical(file)):
-                yield file, path, _moved(built, page.editor.text)
+    def _versions(self, only: Path | None = None) -> Iterator[tuple[str, Path, list[int]]]:
+        if debugger := self.debugger:
+            editors = {page.path: page.editor for page in self._tabs.pages}
+            for file, path in debugger.code.paths.items():
+                if path in editors and only in (None, path):
+                    yield file, path, _moved(debugger.code.files[file], editors[path].text)
 
     def as_edited(self, extent: Extent) -> Extent:
-        for _, path, lines in self._versions():
-            if path == extent.path and 0 < extent.line <= len(lines):
+        for _, _, lines in self._versions(extent.path):
+            if 0 < extent.line <= len(lines):
                 return extent._replace(line=lines[extent.line - 1] + 1)
         return extent
 
     def as_built(self, path: Path, line: int) -> tuple[str, int] | None:
-        for file, own_path, lines in self._versions():
-            if own_path == path:
-                return file, bisect_left(lines, line - 1) + 1
+        for file, _, lines in self._versions(path):
+            return file, bisect_left(lines, line - 1) + 1
         return None
 
     def line_counts(self) -> dict[Path, dict[int, int]] | None:

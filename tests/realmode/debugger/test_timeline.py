@@ -51,6 +51,24 @@ def test_a_slow_typist_takes_little_of_the_slider(debug_lines, wait):
     assert rig.text == "again: loop again"
 
 
+@pytest.mark.parametrize("over", [False, True])
+def test_a_step_back_passes_a_long_wait_without_tracing_it(debug_lines, over):
+    rig = debug_lines("mov ah, 8|int 21h|got: ret")
+    rig.do("break got")
+    rig.run_for(20)
+    rig.type("a")
+    rig.finish()
+    rig.go("step_back", over=over)
+    assert (rig.text, rig.timeline.executed) == ("int 21h", 1)
+
+
+def test_callers_are_found_under_another_segment(debug_lines):
+    rig = debug_lines(
+        "mov ax, cs|inc ax|push ax|push word moved - 10h|retf|moved: call here|ret|here: ret"
+    )
+    assert [each.location.line for each in rig.calls()] == [9, 7]
+
+
 def test_a_file_that_is_read_again_and_again_is_kept_once(debug_lines, tmp_path):
     (tmp_path / "P.BIN").write_bytes(bytes(range(200)) * 100)
     rig = debug_lines(READER.format("mov ax, 4200h|xor cx, cx|xor dx, dx|int 21h"))
