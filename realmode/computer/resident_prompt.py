@@ -18,7 +18,8 @@ def add_prompt(computer: Computer) -> None:
     """Call this before the PC runs."""
     from dos.prompt import Prompt
 
-    batch, loaded = computer.batch, list[Program]()
+    batch, loader, loaded = computer.batch, computer.loader, list[Program]()
+    launched = len(batch.programs)
 
     def build(path: Path) -> Program | str:
         """Or else what is wrong with it."""
@@ -35,7 +36,15 @@ def add_prompt(computer: Computer) -> None:
         loaded[:] = [built]
         return built.image
 
+    def resume() -> None:
+        """A command that has not stayed gives way to those that have, with its names and lines."""
+        *stayed, last = loader.placements
+        if batch.started > launched and batch.ending and last.psp not in loader.residents():
+            loader.place(stayed or [last])
+            batch.ending = batch.ending._replace(address=0)
+        prompt.resume()
+
     prompt = Prompt(computer.dos, load, programs.bundled())
     prompt.on_start.add(lambda base: batch.adopt(loaded[0], prompt.tail, base))
-    batch.on_idle.add(prompt.resume)
+    batch.on_idle.add(resume)
     batch.has_prompt = True

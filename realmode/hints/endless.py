@@ -6,6 +6,7 @@ from collections.abc import Collection
 from contextlib import ExitStack
 
 from emu import rom
+from emu.clock import NEVER
 from emu.memory import linear
 from emu.stops import Stop
 from realmode.hints.mistakes.keys import PEEKS, KeyWatch
@@ -21,6 +22,7 @@ _MOST_VISITS = _SETTLING + 0x10001  # enough for a 16-bit counter to come round
 _GIVE_UP = Stop("limit")
 _TICK_DEPTH = 32  # bytes of stack
 _LATE = 30  # emulated seconds, after which a loop that merely goes on is worth naming
+_LONGEST_CLI = 0.25  # seconds
 _MOST_SERVICES = 6000
 _LONGEST_STRETCH = 100  # emulated seconds, for a slow machine
 _ROM, _DATA_AREA = rom.SEGMENT << 4, range(0x400, 0x500)
@@ -44,7 +46,9 @@ class LoopProbe:
         self._watched = watched
         self._rerun = rerun
         self._machine = machine = watched.machine
-        self.listens = machine.interrupts.has_hardware_handler()
+        blocked = machine.interrupts.blocked_since
+        self._is_deaf = machine.clock.now - (blocked or NEVER) > machine.clock.units(_LONGEST_CLI)
+        self.listens = machine.interrupts.has_hardware_handler() and not self._is_deaf
         self._steps: dict[int, Step] = {}
         self._visits = 0  # of the jump that closes the loop
         self._registers = b""
@@ -58,6 +62,7 @@ class LoopProbe:
         self._end = machine.clock.now + 4 * self._stretch
         machine.interrupts.on_service.add(self._on_service)
         machine.interrupts.on_service.add(KeyWatch(watched).before_service)
+        machine.interrupts.on_irq.add(self._on_irq)
         machine.ports.on_access.add(self._on_port)
 
     @property
@@ -80,6 +85,9 @@ class LoopProbe:
         no_key = (vector, function) in PEEKS and self._watched.computer.bios.keyboard.empty
         if no_key or self._services == _MOST_SERVICES or "key" in self._watched.given.places:
             self._machine.stop(_GIVE_UP)
+
+    def _on_irq(self) -> None:
+        self.listens |= self._is_deaf  # which it is no longer
 
     def _on_port(self, port: int, _value: int, is_write: bool) -> None:
         self.listens |= not is_write
@@ -132,7 +140,8 @@ class LoopProbe:
         if step is None:
             regs = self._machine.cpu.load_registers()
             step = self._steps[address] = Step(self._watched, address)
-            self.listens |= any(each.place.address(regs) in _DATA_AREA for each in step.accesses)
+            asks_bios = any(each.place.address(regs) in _DATA_AREA for each in step.accesses)
+            self.listens |= asks_bios and not self._is_deaf
             self._draws_or_plays |= any(
                 each.place.address(regs) in _VIDEO for each in step.accesses
             )
@@ -187,6 +196,8 @@ class LoopProbe:
         if inside := [each for each in ways_out if (jump.target or 0) <= each <= jump.address]:
             tests = " or ".join(map(watched.quote, inside[:2]))
             advice = f"Its way out is {tests}: see that the loop works towards that"
+            if self._is_deaf:
+                advice += ". Interrupts are off, so no tick or key can change anything: do STI"
         elif self._draws_or_plays:
             return  # an animation, or a picture that is held on the screen
         else:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from realmode.hints.missing_file import MissingFile
 
 _DOS = 0x21
-_TAKE_A_BUFFER = 0x09, 0x0A, 0x3C, 0x3D, 0x3F, 0x40  # at DS:DX
+_WRITE_STRING, _LONGEST_STRING = 0x09, 4096
+_TAKE_A_BUFFER = _WRITE_STRING, 0x0A, 0x3C, 0x3D, 0x3F, 0x40  # at DS:DX
 _UNITS_BETWEEN_LOOKS = 1000
 _MOST_CALLS_LOOKED_AT = 2000
 _MOST_MISSING_FILES = 16
@@ -110,7 +111,10 @@ class Hints(Device):
         self._checker = None
 
     def _look_at_arguments(self) -> None:
-        call = self._regs.ip, self._regs.ds, self._regs.dx
+        regs, ram = self._regs, self._machine.memory.ram
+        start = linear(regs.ds, regs.dx)  # a string may lose its end between two calls
+        end = ram.find(b"$", start, start + _LONGEST_STRING) if regs.ah == _WRITE_STRING else 0
+        call = regs.ip, start, end
         if call not in self._looked_at and len(self._looked_at) < _MOST_CALLS_LOOKED_AT:
             self._looked_at.add(call)
             if self._watched and self._watched.source.all_spans:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -230,7 +231,9 @@ class Runner(QObject):
 
     def _remark(self, message: Message) -> None:
         if len(self._remarks) < _MOST_REMARKS:
-            self._remarks[problem_of(message, self._path)] = message.moment
+            details = (each.replace(f"{self._path.parent}{os.sep}", "") for each in message.details)
+            problem = problem_of(message._replace(details=(*details,)), self._path)
+            self._remarks[problem] = message.moment
             self.remarked.emit()
 
     def go_to_moment_of(self, problem: Problem) -> bool:

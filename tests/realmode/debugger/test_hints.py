@@ -45,12 +45,29 @@ def test_a_pause_names_an_endless_loop_and_leaves_the_machine_alone(debug_lines)
     ],
 )
 def test_a_pause_says_nothing_of_a_healthy_program(debug_lines, text):
-    assert hints_at_pause(debug_lines(text, keys="a" * ("handler" in text))) == []
+    assert hints_at_pause(debug_lines(text, keys="a" * ("handler" in text)), 0.4) == []
 
 
 def test_a_pause_blames_the_cause_of_a_loop_that_merely_goes_on(debug_lines):
     digits = "mov ax, 25|mov dx, 0|mov bx, 2|again: div bx|inc si|adc di, 0|cmp ax, 0|jne again|ret"
-    assert hints_at_pause(debug_lines(digits), 0.6) == ["divide"]
+    assert hints_at_pause(debug_lines(digits, speed=20_000), 0.6) == ["divide"]
+
+
+def test_a_wait_for_a_tick_with_interrupts_off_is_a_hang(debug_lines):
+    wait = "mov ax, 40h|mov es, ax|mov ax, [es:6Ch]|again: cmp ax, [es:6Ch]|je again|ret"
+    rig = debug_lines(f"cli|{wait}")
+    assert hints_at_pause(rig) == ["endless"]
+    assert "do STI" in rig.said[0].text
+
+
+def test_a_dollar_that_is_lost_after_its_string_was_printed_is_blamed_too(debug_lines):
+    rig = debug_lines(
+        f"{LOAD_DS}|mov si, offset text|mov cx, 2|again: mov byte ptr [si], 'x'|inc si"
+        "|mov dx, offset text|mov ah, 9|int 21h|loop again|mov ax, 4C00h|int 21h|end start",
+        header=MASM,
+    )
+    rig.go("run")
+    assert rig.said[0].location.statement == "again: mov byte ptr [si], 'x'"
 
 
 def test_a_step_gives_up_the_inquiry(debug_lines):

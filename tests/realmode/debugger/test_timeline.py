@@ -64,9 +64,10 @@ def test_a_step_back_passes_a_long_wait_without_tracing_it(debug_lines, over):
 
 def test_callers_are_found_under_another_segment(debug_lines):
     rig = debug_lines(
-        "mov ax, cs|inc ax|push ax|push word moved - 10h|retf|moved: call here|ret|here: ret"
+        "mov ax, cs|inc ax|push ax|mov bx, moved|sub bx, 10h|push bx|retf"
+        "|moved: call here|ret|here: ret"
     )
-    assert [each.location.line for each in rig.calls()] == [9, 7]
+    assert [each.location.line for each in rig.calls()] == [11, 9]
 
 
 def test_a_file_that_is_read_again_and_again_is_kept_once(debug_lines, tmp_path):
@@ -101,6 +102,7 @@ def test_a_resident_program_is_debugged_at_the_prompt(debug_lines, tmp_path):
     rig.interrupt()
     end, state = rig.timeline.executed, rig.state()
     assert Screen(rig.computer).text.split() == ["C:\\>use", "*", "C:\\>"]
+    assert rig.computer.source.find("ticks") and rig.computer.title == "a.asm"
     (tmp_path / "use.asm").unlink()
     rig.do("break use.asm:3")
     rig.go("run_back")
