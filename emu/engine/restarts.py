@@ -73,7 +73,10 @@ class Restarts:
             known and known[1] == ram[address : address + size] and self._core.progress.begun.value
         ):
             return False
-        starts = [*self._blocks_hit(address, self._target_of_call_or_rep(address))]
+        target = self._target_of_call_or_rep(address)
+        if target.start < address:  # then the store is given up before it reaches the instruction
+            target = range(target.start, min(target.stop, address))
+        starts = [*self._blocks_hit(address, target)]
         return address not in starts and any(map(self._is_gone, starts))
 
     def _target_of_call_or_rep(self, address: int) -> range:
