@@ -80,6 +80,7 @@ IconButton, QListWidget, QTreeView {{ qproperty-iconSize: {icon}px {icon}px; }}
 QToolButton:hover, QToolButton:checked {{ background: {hover}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolTip, #help {{ background: {paper}; color: {text}; border: 1px solid {muted}; padding: 7px; }}
+QToolTip {{ padding: 2px 4px; }}
 QPushButton {{
     background: {paper}; border: 1px solid {border}; border-radius: 5px; padding: 4px 12px;
 }}

@@ -226,7 +226,7 @@ class DisassemblyPane(QAbstractScrollArea):
             painter.fillRect(box, QColor(look.next_line))
         painter.setPen(Qt.PenStyle.NoPen)
         if listed.breakpoint:
-            painter.setBrush(QColor(look.error))
+            painter.setBrush(QColor(look.error if listed.breakpoint.is_on else look.muted))
             painter.drawEllipse(centre, size, size)
         if is_next:
             painter.setBrush(QColor(look.go))
