@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QShowEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem, QMenu
 
 from realmode.language.outline import Extent
@@ -11,6 +11,7 @@ from realmode.studio import theme
 from realmode.studio.breakpoints import Breakpoints, SourceLine, Where
 from realmode.studio.editor.marks import BreakMark
 from realmode.studio.groups import offer, set_note
+from realmode.studio.panes.grid import say_why_empty
 from realmode.studio.runner import Runner
 from realmode.studio.widgets import IconButton, having
 
@@ -59,6 +60,11 @@ class BreakpointsPane(QListWidget):
                 QColor(look.error if flaw else look.muted if obstacle else look.text)
             )
         self.blockSignals(False)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            say_why_empty(self.viewport(), "Click in the margin, or press F2, to set a breakpoint.")
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -94,6 +94,15 @@ def place_cell(debugger: Debugger, place: Place, base: Base, name: str) -> Cell:
     return value_cell(debugger, name, value, debugger.has_changed(place), base)
 
 
+def say_why_empty(view: QWidget, text: str) -> None:
+    """Call it while the view is being painted."""
+    with QPainter(view) as painter:
+        painter.setFont(theme.prose_font())
+        painter.setPen(QColor(theme.current().muted))
+        box = view.rect().adjusted(10, 0, -10, 0)
+        painter.drawText(box, _Align.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+
+
 class BaseChooser(QComboBox):
     """`usual` names a first choice that leaves the base to the pane."""
 
@@ -237,12 +246,9 @@ class Grid(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self._table.rowCount():
-            with QPainter(self.viewport()) as painter:
-                painter.setFont(theme.prose_font())
-                painter.setPen(QColor(theme.current().muted))
-                text = self.empty_text if self.runner.debugger else Grid.empty_text
-                box = self.viewport().rect().adjusted(10, 0, -10, 0)
-                painter.drawText(box, _Align.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+            say_why_empty(
+                self.viewport(), self.empty_text if self.runner.debugger else Grid.empty_text
+            )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index = self.currentIndex()
