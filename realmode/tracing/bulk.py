@@ -34,19 +34,17 @@ _CUT = 1000
 _NOTHING = 2 * _CUT  # the piece after the last digits, without and with zeros in front
 _MOST_PIECES = 200_000
 _TYPES = "step", "service", "interrupt", ""
-_KEYS = [  # what may stand before a number
-    *(
-        f'{start}"{spelling}":'
-        for name in ALL
-        for spelling in (name[-2:], name)
-        for start in (",", ',"regs":{')
-    ),
-    ',"time":',
-    *(f'{{"type":"{each}","n":' for each in _TYPES),
+_KINDS = {each: index for index, each in enumerate(_TYPES)}
+_NUMBER_KEYS = [f'{{"type":"{each}","n":' for each in _TYPES]
+_REGISTER_KEYS = [
+    f'{start}"{spelling}":'
+    for name in ALL
+    for spelling in (name[-2:], name)
+    for start in (",", ',"regs":{')
 ]
-_TIME_KEY = 4 * len(ALL)
-_NUMBER_KEYS = {each: key for key, each in enumerate(_TYPES, _TIME_KEY + 1)}
 _BEFORE_REGISTERS = 5  # pieces
+_AFTER_FLAGS = "}\n", "", ',"writes":[', ',"writes":['  # by bits: it has effects; it has stores
+_AFTER_A_STORE = "]}\n", "]", ",", ","  # likewise: it has effects; it has more stores
 
 
 class _Pieces:
@@ -79,8 +77,10 @@ class _Cache:
         missed = are_missed.nonzero()[0]
         while len(missed):
             wanted, places = np.array([each.take(missed) for each in columns]), slots.take(missed)
-            filled, firsts = np.unique(places, return_index=True)
-            self._keys[:, filled] = new = wanted[:, firsts]
+            self._indices[places] = missed  # one of those that want a slot gets it
+            winners = (self._indices.take(places) == missed).nonzero()[0]
+            filled = places.take(winners)
+            self._keys[:, filled] = new = wanted[:, winners]
             self._indices[filled] = self._pieces.add([*map(self._make, *new.tolist())])
             indices[missed] = self._indices.take(places)
             missed = missed[(self._keys[:, places] != wanted).any(0)]
@@ -99,7 +99,7 @@ class BulkWriter:
         self._pieces = pieces = _Pieces()
         self._places = _Cache(pieces, self._place, 3)
         self._first_digits, self._flags = _Cache(pieces, _first_digits), _Cache(pieces, _flags)
-        self._write_starts = _Cache(pieces, self._write_start)
+        self._write_starts = _Cache(pieces, self._names.write_start)
         self._write_ends = _Cache(pieces, _write_end)
 
     def lines(self, batch: Batch) -> str | None:
@@ -111,9 +111,9 @@ class BulkWriter:
         registers[:, _IP] = rows["address"] - (registers[:, _CS] << 4)
         before, after = registers[:-1], registers[1:]
         events = np.fromiter(batch.events, int)
-        kinds = np.full(len(records), _NUMBER_KEYS["step"])
-        kinds[events] = [_NUMBER_KEYS[site.type] for site in batch.events.values()]
-        gaps = np.flatnonzero(kinds == _NUMBER_KEYS[""])
+        kinds = np.full(len(records), _KINDS["step"])
+        kinds[events] = [_KINDS[site.type] for site in batch.events.values()]
+        gaps = np.flatnonzero(kinds == _KINDS[""])
         sizes = np.where(records["size"] - 1 < LONGEST, records["size"], INVALID_SIZE)
         sizes[events] = 0
         changes = before ^ after
@@ -124,18 +124,21 @@ class BulkWriter:
         slots = np.flatnonzero(changes != 0)
         owners = slots // len(ALL)
         counts = np.bincount(owners, minlength=len(records))
-        stores = np.frombuffer(batch.stores, _STORE)
-        others = np.bincount(stores["step"], minlength=len(records))
-        others[list(batch.effects)] += 1
-        if (counts | flipped | others)[gaps].any():
+        stores, shown = np.frombuffer(batch.stores, _STORE), counts | flipped
+        shown[stores["step"]] = shown[list(batch.effects)] = 1
+        if shown[gaps].any():
             return None
 
-        has_more = others > 0
-        lengths = _BEFORE_REGISTERS + 2 * counts + 1 + 2 * has_more
+        stores = _separate(stores, batch)
+        store_counts = np.bincount(stores["step"], minlength=len(records))
+        has_effects = np.zeros(len(records), int)
+        has_effects[list(batch.effects)] = 1
+        lengths = _BEFORE_REGISTERS + 2 * counts + 1 + 2 * store_counts + has_effects
         ends = lengths.cumsum()
         starts, pieces = ends - lengths, np.full(ends[-1], _NOTHING)
-        pieces[starts], pieces[starts + 1] = self._numbers(kinds, records["number"])
-        pieces[starts + 2], pieces[starts + 3] = self._numbers(_TIME_KEY, records["time"])
+        high, pieces[starts + 1] = self._rising(_NUMBER_KEYS, records["number"], gaps)
+        pieces[starts] = high + kinds
+        pieces[starts + 2], pieces[starts + 3] = self._rising([',"time":'], records["time"], gaps)
         code = np.ascontiguousarray(records["code"]).view("<i8") & _FIRST_BYTES.take(sizes, 0)
         sites = (before[:, _CS].astype(np.int64) << 4 | sizes) << 24 | records["address"]
         pieces[starts + 4] = self._places(sites, code[:, 0], code[:, 1])
@@ -147,16 +150,15 @@ class BulkWriter:
             4 * (slots - owners * len(ALL)) + 2 * are_wide + (ranks == 0),
             np.where(are_wide, new, new & 0xFFFF),
         )
-        pieces[places], pieces[places + 1] = self._numbers(keys, new)
+        high, pieces[places + 1] = _cut(new)
+        pieces[places] = self._first_digits(high * len(_REGISTER_KEYS) + keys)
 
-        flags = (flipped.astype(np.int64) << 12 | flipped & after[:, _FLAGS]) << 2
-        pieces[ends - 1 - 2 * has_more] = self._flags(flags | 2 * has_more | (counts > 0))
-        is_alone = (others.take(stores["step"]) == 1) & (stores["size"] <= 4)
-        batch.add_to_effects(stores.compress(~is_alone).tobytes())
-        stores = stores.compress(is_alone)
-        places, data = ends.take(stores["step"]), stores["value"].astype(np.int64)
-        pieces[places - 2] = self._write_starts(stores["address"])
-        pieces[places - 1] = self._write_ends(data << 3 | stores["size"])
+        flags = (flipped.astype(np.int64) << 12 | flipped & after[:, _FLAGS]) << 3
+        pieces[starts + _BEFORE_REGISTERS + 2 * counts] = self._flags(
+            flags | 4 * (counts > 0) | 2 * (store_counts > 0) | has_effects
+        )
+        if len(stores):
+            self._put_stores(pieces, stores, store_counts, ends - has_effects, has_effects)
         pieces[starts[gaps, None] + np.arange(_BEFORE_REGISTERS + 1)] = _NOTHING
 
         texts = self._pieces.texts.take(pieces)
@@ -166,31 +168,61 @@ class BulkWriter:
         ]
         return "".join(texts.tolist())
 
-    def _numbers(self, keys: _Array | int, values: _Array) -> tuple[_Array, _Array]:
-        """Each value after its key, in two pieces."""
-        high = values.astype(np.int64) // _CUT
-        low = values - high * _CUT + _CUT * (high > 0)
-        return self._first_digits(high * len(_KEYS) + keys), low
+    def _put_stores(
+        self, pieces: _Array, stores: _Array, counts: _Array, ends: _Array, has_effects: _Array
+    ) -> None:
+        """The last three are by record. `ends` are where the pieces of its stores end."""
+        owners, data = stores["step"], stores["value"].astype(np.int64) << 3 | stores["size"]
+        left = counts.cumsum().take(owners) - np.arange(len(stores))  # of its record, with itself
+        places = ends.take(owners) - 2 * left
+        pieces[places] = self._write_starts(stores["address"])
+        pieces[places + 1] = self._write_ends(data << 2 | 2 * (left > 1) | has_effects.take(owners))
+
+    def _rising(self, keys: list[str], values: _Array, gaps: _Array) -> tuple[_Array, _Array]:
+        """The two pieces of numbers that grow slowly. Add a key's index to the first."""
+        high, low = _cut(values)
+        high[gaps] = high[gaps - 1]  # they are not shown, and would only make more pieces
+        is_new = np.concatenate(([True], high[1:] != high[:-1]))
+        texts = [f"{key}{each or ''}" for each in high[is_new].tolist() for key in keys]
+        return self._pieces.add(texts)[0] + len(keys) * (is_new.cumsum() - 1), low
 
     def _place(self, site: int, *code: int) -> str:
         segment, size, address = site >> 28, site >> 24 & 0xF, site & 0xFFFFFF
         return self._site_of(segment, address, size, _CODE.pack(*code)).members if size else ""
 
-    def _write_start(self, address: int) -> str:
-        return f',"writes":[{self._names.write_start(address)}'
+
+def _separate(stores: _Array, batch: Batch) -> _Array:
+    """Sorts them. Those of a record whose writes may join up go to its effects instead."""
+    if not len(stores):
+        return stores
+    places = stores["step"] << 32 | stores["address"]
+    order = places.argsort(kind="stable")
+    ordered, places = stores.take(order), places.take(order)
+    may_join = np.zeros(len(batch.rows) // _STEP.itemsize, bool)
+    may_join[ordered["step"][1:][places[1:] <= (places + ordered["size"])[:-1]]] = True
+    may_join[stores["step"][stores["size"] > 4]] = True
+    may_join[[row for row, each in batch.effects.items() if each.writes]] = True
+    batch.add_to_effects(stores.compress(may_join.take(stores["step"])).tobytes())
+    return ordered.compress(~may_join.take(ordered["step"]))
+
+
+def _cut(values: _Array) -> tuple[_Array, _Array]:
+    """The thousands, and the piece for the last digits."""
+    high = values.astype(np.int64) // _CUT
+    return high, values - high * _CUT + _CUT * (high > 0)
 
 
 def _first_digits(both: int) -> str:
-    high, key = divmod(both, len(_KEYS))
-    return f"{_KEYS[key]}{high or ''}"
+    high, key = divmod(both, len(_REGISTER_KEYS))
+    return f"{_REGISTER_KEYS[key]}{high or ''}"
 
 
 def _flags(key: int) -> str:
     """It closes the registers if there are any, and the line if nothing follows."""
-    flipped, values, has_more, has_registers = key >> 14, key >> 2 & 0xFFF, key & 2, key & 1
-    start, end = "}" if has_registers else "", "" if has_more else "}\n"
-    return start + (flag_changes(flipped, values) if flipped else "") + end
+    flipped, values, start = key >> 15, key >> 3 & 0xFFF, "}" if key & 4 else ""
+    return start + (flag_changes(flipped, values) if flipped else "") + _AFTER_FLAGS[key & 3]
 
 
-def _write_end(data: int) -> str:
-    return f'{(data >> 3).to_bytes(data & 7, "little").hex().upper()}"}}]}}\n'
+def _write_end(key: int) -> str:
+    data = (key >> 5).to_bytes(key >> 2 & 7, "little")
+    return f'{data.hex().upper()}"}}{_AFTER_A_STORE[key & 3]}'

@@ -377,7 +377,8 @@ class Tracer:
         if not data or self.closed or not (self._watches_steps or self._is_in_a_record):
             return
         last = self._cursor.steps - 1
-        if len(data) <= 2 and last not in self._effects:  # which must come after the stores
+        # The writes among its effects must come after its stores.
+        if len(data) <= 2 and not self._effects.get(last, _NO_EFFECTS).writes:
             self._log.add_store(address, data)
         else:
             self._effects[last].writes.append((address, data))

@@ -242,6 +242,7 @@ def test_steps_written_in_bulk_are_as_those_written_one_by_one(tmp_path, monkeyp
 def test_services_ports_and_keys_in_bulk_are_as_those_written_one_by_one(tmp_path, monkeypatch):
     code = """mov cx, 400 / again: mov ah, 2 / mov dl, cl / int 21h / in al, 40h / out 80h, ax
         mov ah, 1 / int 16h / jz none / mov ah, 0 / int 16h / none: mov bl, 9 / mul bl
+        mov ax, 0E41h / int 10h / mov ax, 0942h / push cx / mov cx, 2 / int 10h / pop cx
         xor ax, ax / loop again / hlt / mov ah, 3Dh / mov dx, offset missing / int 21h"""
     path = write_source(tmp_path / "p.asm", code, "missing db 'x', 0")
 
