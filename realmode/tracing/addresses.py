@@ -213,7 +213,7 @@ class AddressTracker:
             start = term.start(regs)
             low, high = self.tags.get(start), self.tags.get(start + 1)
             if term.size and (low or high):
-                found.append(low.anchor if low and _are_one_word(low, high) else None)
+                found.append(low.anchor if low and are_one_word(low, high) else None)
         return found
 
     def event(self, call: str, before: Values, after: Values, writes: Writes) -> list[Place]:
@@ -276,7 +276,7 @@ class AddressTracker:
                 continue
             if tag is None:
                 entries.append([where])
-            elif _are_one_word(tag, self.tags.get(location + 1)):
+            elif are_one_word(tag, self.tags.get(location + 1)):
                 entries.append([where, tag.anchor, tag.word])
                 done = location + 1
             else:
@@ -320,7 +320,7 @@ def _halves(anchor: str, word: int) -> tuple[Tag, Tag]:
     return Tag(anchor, word, 0), Tag(anchor, word, 1)
 
 
-def _are_one_word(low: Tag, high: Tag | None) -> bool:
+def are_one_word(low: Tag, high: Tag | None) -> bool:
     return low.half == 0 and high == (low.anchor, low.word, 1)
 
 

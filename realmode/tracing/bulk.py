@@ -203,7 +203,7 @@ def _separate(stores: _Array, batch: Batch) -> _Array:
     may_join[stores["step"][stores["size"] > 4]] = True
     may_join[[row for row, each in batch.effects.items() if each.writes]] = True
     batch.add_to_effects(stores.compress(may_join.take(stores["step"])).tobytes())
-    return ordered.compress(~may_join.take(ordered["step"]))
+    return np.compress(~may_join.take(ordered["step"]), ordered)
 
 
 def _cut(values: _Array) -> tuple[_Array, _Array]:

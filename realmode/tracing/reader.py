@@ -224,6 +224,8 @@ class Reader:
         return self.names.get(name) or self._folded.get(name.lower())
 
     def variable_at(self, address: int) -> TracedSymbol | None:
+        if not self.may_have_variable_in(address, 1):
+            return None
         after = bisect_right(self._starts, address)
         nearest = reversed(self.variables[max(0, after - _MOST_OVERLAPPING) : after])
         return next((each for each in nearest if address in each.addresses), None)

@@ -51,11 +51,13 @@ class StepMoves(Moves):
         self._saved: set[tuple[str, int, int]] = set()  # registers that differed when pushed
         self._moved_flags: Values = 0  # last written by arithmetic on a moved address
         self._aims: dict[Translation, tuple[int, bool]] = {}
+        # Plain since the last `note`, and so still, as no plain step gives a register a tag.
+        self._passed: set[tuple[StepSite, StepSite]] = set()
 
     def note(self, first: Record, second: Record) -> None:
         self.writes_are_exempt, self.is_plain = False, first["type"] == "step"
         self.exempt_flags = self.new_addresses = 0
-        self._restored, self._aims = set(), {}
+        self._restored, self._aims, self._passed = set(), {}, set()
         for each in self._informed:
             each.align()
             self.is_plain = self.is_plain and each.tracker.is_plain(each.own.site.flow, each.before)
@@ -95,6 +97,9 @@ class StepMoves(Moves):
     def pass_if_plain(self, writes: tuple[Writes, Writes] | None) -> bool:
         """Takes the place of `note`, for steps that leave the same in the registers."""
         first, second = self.readers
+        one, other = pair = first.site, second.site
+        if not writes and pair in self._passed:
+            return True
         for each in self._informed:
             own = each.own
             if own.site.is_int and own.before == own.after and not writes:  # its service comes next
@@ -104,12 +109,14 @@ class StepMoves(Moves):
         if writes and not self._is_one_store(*writes):
             return False
         if self._moved_flags:
-            self._moved_flags &= ~first.site.written_flags
+            self._moved_flags &= ~one.written_flags
         for each in self._informed:
             own, tracker = each.own, each.tracker
             if writes or not tracker.tags.keys().isdisjoint(own.site.flow.overwritten):
                 its_writes = writes[own is second] if writes else []
                 tracker.plain_step(own.site.flow, own.before, own.after, its_writes)
+        if one.has_fixed_flow and other.has_fixed_flow:
+            self._passed.add(pair)
         return True
 
     def pass_if_plain_service(self, call: str, changed: Values, writes: Writes) -> bool:

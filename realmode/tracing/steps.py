@@ -72,6 +72,11 @@ class StepSite:
     def flow(self) -> DataFlow:
         return data_flow(self.address, self.code)
 
+    @cached_property
+    def has_fixed_flow(self) -> bool:
+        """Whether it takes and replaces the same bytes, whatever the registers hold."""
+        return self.flow.sources is not None and not (self.flow.loads or self.instruction.repeat)
+
 
 step_site = lru_cache(1 << 14)(StepSite)
 NO_STEP = StepSite("0000:0000", "")

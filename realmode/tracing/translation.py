@@ -11,6 +11,7 @@ from realmode.tracing.addresses import (
     STACK,
     AddressTracker,
     Writes,
+    are_one_word,
     block_anchor,
     is_symbolic,
     word_in,
@@ -121,6 +122,12 @@ class Translation:
     def translated(self, location: int, value: int, size: int = 1) -> int:
         """What the other trace should have, where this one has `value`."""
         tags = self.tracker.tags
+        if size == 2:  # most words are plain numbers or whole addresses
+            low, high = tags.get(location), tags.get(location + 1)
+            if not (low or high):
+                return value
+            if low and low.word == value and are_one_word(low, high):
+                return value - self.move(low.anchor) & 0xFFFF
         for byte in range(size):
             if location + byte in tags and (
                 move := self.move((tag := tags[location + byte]).anchor)
