@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from emu.memory import linear
+from realmode.analysis.instructions import INT_SIZE, int_before
 from realmode.debugger.breakpoints import Breakpoint
 from realmode.debugger.code import DisassemblyRow, Line
 from realmode.debugger.session import Debugger
@@ -25,8 +26,14 @@ class Listed(NamedTuple):
 
 
 def next_place(debugger: Debugger) -> tuple[int, int]:
-    frame = debugger.frames()[0]
-    return frame.segment, frame.offset
+    """Once the program has ended itself, the instruction that did it."""
+    segment, offset = debugger.frames()[0][:2]
+    ending = debugger.timeline.ending
+    if ending and ending.is_own_ending:  # the frame is then at that instruction's last byte
+        ram = debugger.computer.machine.memory.ram
+        if int_before(ram, segment, offset + 1) is not None:
+            offset += 1 - INT_SIZE
+    return segment, offset
 
 
 def find(debugger: Debugger, text: str) -> tuple[int, int]:

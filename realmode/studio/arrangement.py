@@ -19,7 +19,7 @@ _SIDE_WIDTH, _REGISTERS_WIDTH, _REGISTERS_HEIGHT = 200, 250, 330  # with text of
 _TEXT_WIDTH, _LEAST_TEXT_WIDTH = 460, 370
 _SCREEN_SHARE = 0.42  # of the width, where that is more than the screen's own size
 _EMPTY_SCREEN_SHARE = 0.24
-_PANE_SHARE = 0.4  # of the height, for a group under the editor
+_LESSER_SHARE, _PANE_SHARE, _MOST_SHARE = 0.22, 0.4, 0.7  # of the height
 
 
 class Arrangement(QWidget):
@@ -45,9 +45,7 @@ class Arrangement(QWidget):
             _DOWN, {editor: REST, self.code: self.code_height, self.below: self.below_height}
         )
         self._middle = Splitter(_DOWN, {screen: self._screen_height, self.data: REST})
-        self._right = Splitter(
-            _DOWN, {self.cpu: lambda: theme.scaled(_REGISTERS_HEIGHT), self.calls: REST}
-        )
+        self._right = Splitter(_DOWN, {self.cpu: self._registers_height, self.calls: REST})
         whole = Splitter(
             _ACROSS,
             {
@@ -121,8 +119,12 @@ class Arrangement(QWidget):
         heading = max(self._title.sizeHint().height(), self._title.minimumHeight())
         return min(picture + 2 * EDGE + heading, self.height() - 3 * heading)
 
+    def _registers_height(self) -> float:
+        return min(theme.scaled(_REGISTERS_HEIGHT), _MOST_SHARE * self.height())
+
     def code_height(self) -> float:
         return self.height() * _PANE_SHARE
 
     def below_height(self) -> float:
-        return self.height() * _PANE_SHARE
+        """It is lower under the disassembly, or the editor would have too little left."""
+        return self.height() * (_PANE_SHARE if self.code.isHidden() else _LESSER_SHARE)

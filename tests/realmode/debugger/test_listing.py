@@ -22,3 +22,9 @@ def test_a_jump_into_an_instruction_is_listed_as_it_will_run(debug_lines):
     rig.go("step", by_line=False)
     rows = islice(listing.rows_from(rig, rig.regs.cs, 0x102), 2)
     assert [(it.row.text, it.is_next) for it in rows] == [("db 0B0h", False), ("inc ax", True)]
+
+
+def test_after_the_end_the_instruction_that_ended_it_is_marked(debug_lines):
+    rig = debug_lines("mov ah, 4Ch|int 21h")
+    rig.go("run")
+    assert listing.next_place(rig)[1] == 0x102
