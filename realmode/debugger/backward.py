@@ -98,6 +98,7 @@ class Backward:
             yield
         if is_last:
             yield from timeline.replay(timeline.furthest)
+        timeline.wake()
         return Pause("end" if timeline.ending else "pause")
 
     def through_all(self) -> Work[Pause]:

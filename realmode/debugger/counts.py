@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from array import array
 from collections import Counter
+from collections.abc import Container
 
 from emu.state import Device, State
 from realmode.computer.computer import Computer
@@ -14,7 +15,8 @@ from realmode.debugger.code import Line
 class LineCounts(Device):
     """The processor's tally only grows, even in a replay. What it gains is added to the lines'."""
 
-    def __init__(self, computer: Computer) -> None:
+    def __init__(self, computer: Computer, files: Container[str]) -> None:
+        self._files = files  # the user's own
         self._computer = computer
         self._tally = computer.machine.cpu.count_all()
         self._seen = self._tally.read().runs
@@ -28,6 +30,7 @@ class LineCounts(Device):
         self._entries = [
             ((file, line), address)
             for file, lines in self._computer.source.lines.items()
+            if file in self._files
             for line, addresses in lines.items()
             for address in addresses
         ]

@@ -81,7 +81,7 @@ class Debugger(Inspector):
         computer.host.on_no_key.add(self._on_wanted)
         self.timeline.on_restore.add(self._hints.stop_checking)  # what it knew no longer holds
         computer.loader.on_change.add(self._hints.forget)
-        computer.on_start.add(self._on_program_start)
+        computer.loader.on_change.add(self._learn_sources)
         computer.on_end.add(self._on_program_end)
         computer.batch.on_idle.add(self._on_idle)
 
@@ -91,7 +91,7 @@ class Debugger(Inspector):
         self.computer.close()
         self.resources.close()
 
-    def _on_program_start(self) -> None:
+    def _learn_sources(self) -> None:
         known = len(self.code.files)
         self.code.add(self.computer.source.assembly)
         if len(self.code.files) > known:
@@ -321,7 +321,7 @@ class Debugger(Inspector):
         """From now on, and in the run so far, which is replayed for that."""
         if self.counts is None:
             self.require_stopped()
-            self.counts = LineCounts(self.computer)
+            self.counts = LineCounts(self.computer, self.code.files)
             self.timeline.carry("counts", self.counts)
             if self.timeline.furthest > self.timeline.start:
                 self._begin(self._explaining(self._backward.through_all()), searching=True)
@@ -365,10 +365,11 @@ class Debugger(Inspector):
 
     def pause_and_inquire(self) -> Pause:
         """Pause at once. Later calls of `advance` find out whether the program hangs, and why."""
-        may_hang = self.moving and not (self.searching or self.wants_key)
+        was_running, wants_key = self.moving and not self.searching, self.wants_key
         pause = self.interrupt()
-        if may_hang and not (self.timeline.ending or self.computer.batch.is_idle):
-            self._inquiry = self._hints.explain_pause(self.inputs.last_time)
+        if was_running and not self.timeline.ending:
+            may_loop = not (wants_key or self.computer.batch.is_idle)
+            self._inquiry = self._hints.explain_pause(self.inputs.last_time, may_loop)
         return pause
 
     def _inquire(self) -> None:

@@ -178,5 +178,9 @@ class Timeline:
     def go_before(self, number: int) -> None:
         """Go to just before an instruction, by its number in the run, counting from 1."""
         self.go_after(number - 1)
+        self.wake()
+
+    def wake(self) -> None:
+        """In the past, go through a sleep at HLT to the instruction that ended it."""
         while self.machine.interrupts.halted and self.in_the_past and not self.ending:
             self.run(until=self.machine.clock.next_alarm, instructions=1)

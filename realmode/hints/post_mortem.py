@@ -55,7 +55,6 @@ class PostMortem:
     def explain_pause(self, past: KnownPast | None, since: int) -> Work[None]:
         """Most pauses are of a healthy program, so only one that ignores its user is replayed."""
         watched, clock = self._watched, self._watched.machine.clock
-        handlers.look_for_unfinished(watched, self._entered)
         listens, of_the_loop = yield from self._probe(since)
         is_deaf = not listens and clock.now - since >= clock.units(_DEAF_SECONDS)
         if (of_the_loop or is_deaf) and past and past.start is not None and watched.source.spans:

@@ -150,11 +150,14 @@ class Hints(Device):
         if self._watched and self._past and self._past.start is not None:
             finish(Replay(self._watched, self._past, Stop("pause")).check(thoroughly=True))
 
-    def explain_pause(self, since: int) -> Work[None]:
+    def explain_pause(self, since: int, may_loop: bool) -> Work[None]:
         """If the program hangs. `since` is the time when it last had to do with its user."""
+        from realmode.hints.handlers import look_for_unfinished
         from realmode.hints.post_mortem import PostMortem
 
         if self._watched:
+            look_for_unfinished(self._watched, self._entered)
+        if self._watched and may_loop:
             examination = PostMortem(self._watched, Stop("limit"), self._entered)
             yield from examination.explain_pause(self._past, since)
 

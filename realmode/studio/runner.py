@@ -1,18 +1,15 @@
-"""Holds the debugger for the window: starts it on the text as it stands, and gives it its turns."""
+"""Starts the debugger on the text as it stands, and gives it its turns."""
 
 from __future__ import annotations
 
-import os
 import time
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 
 from realmode.analysis.values import Base
 from realmode.computer import project_file
@@ -20,12 +17,10 @@ from realmode.computer.launch import Launch, read_later
 from realmode.computer.program import Program
 from realmode.errors import LoadError, RealmodeError, UsageError
 from realmode.language import worker
-from realmode.language.edits import moved_lines
-from realmode.language.outline import Extent
-from realmode.language.problems import Checked, Problem, extent_of, problem_of
-from realmode.messages import Message
+from realmode.language.problems import Checked, Problem
 from realmode.studio.builder import Builder
 from realmode.studio.editor.tabs import Tabs
+from realmode.studio.run_view import RunView
 
 if TYPE_CHECKING:
     from emu.events import Event
@@ -41,22 +36,9 @@ Case = Callable[["Say"], "Debugger"]
 
 _FRAME_MS = 16
 _GLANCE_SECONDS = 0.25  # between two looks at the panes, while the program runs at full speed
-_MOST_REMARKS = 100
 
 
-@lru_cache(maxsize=32)
-def _moved(built: tuple[str, ...], text: str) -> list[int]:
-    return moved_lines(built, text.removesuffix("\n").split("\n"))
-
-
-class Runner(QObject):
-    started = Signal()  # there is another debugger, or none
-    loaded = Signal()  # the prompt has run a program with other sources
-    drawn = Signal()  # the machine has moved on, so its screen may differ
-    changed = Signal()  # and it is time to show everything else
-    arrived = Signal()  # the program stands at a line that the user should see
-    wants_keyboard = Signal()  # a run has begun, or a step is waiting for a key
-    remarked = Signal()
+class Runner(RunView):
     built = Signal(object)
 
     def __init__(self, tabs: Tabs, builder: Builder, launch: Callable[[], Launch]) -> None:
@@ -65,22 +47,14 @@ class Runner(QObject):
         self.case: Case | None = None  # starts the program in place of the usual launch
         self.news = ""  # of the last command
         self.is_building = False
-        self.is_running = False  # as against taking a step
         self.by_instruction = False  # how far a step goes
-        self.lines_per_second = 0
         self.check = False
         self.base: Base | None = "hexadecimal"  # of the registers, and so of the explanation
         self.is_muted = False
         self.tail = launch().tail
-        self._tabs = tabs
         self._builder = builder
         self._launch = launch
-        self._path = Path()  # of the main source that was built last
-        self._debugger: Debugger | None = None
-        self._is_set_aside = False  # while another program's tab is in front
-        self._remarks: dict[Problem, int | None] = {}
         self._inputs: dict[Path, list[CuedInput]] = {}  # of each program's last run that had any
-        self._counts_lines = False
         self._input: LiveInput | None = None
         self._listener: Listener | None = None
         self._next: Motion | None = None  # asked for during a search
@@ -93,25 +67,6 @@ class Runner(QObject):
         tabs.edited.connect(self._drop_refusal)
         tabs.currentChanged.connect(self._on_turn)
         builder.failed.connect(self._on_failed_build)
-
-    @property
-    def debugger(self) -> Debugger | None:
-        """That of the program whose tab is in front."""
-        return None if self._is_set_aside else self._debugger
-
-    @property
-    def remarks(self) -> dict[Problem, int | None]:
-        """What the run has said, at the lines that it ran, and at which moment."""
-        return {} if self._is_set_aside else self._remarks
-
-    @property
-    def still(self) -> Debugger | None:
-        """The debugger, unless it is searching the past and so not to be looked at."""
-        return None if self.debugger is None or self.debugger.searching else self.debugger
-
-    @property
-    def is_moving(self) -> bool:
-        return self.debugger is not None and self.debugger.moving
 
     @property
     def is_busy(self) -> bool:
@@ -229,13 +184,6 @@ class Runner(QObject):
         for signal in (self.started, self.remarked, self.changed):
             signal.emit()
 
-    def _remark(self, message: Message) -> None:
-        if len(self._remarks) < _MOST_REMARKS:
-            details = (each.replace(f"{self._path.parent}{os.sep}", "") for each in message.details)
-            problem = problem_of(message._replace(details=(*details,)), self._path)
-            self._remarks[problem] = message.moment
-            self.remarked.emit()
-
     def go_to_moment_of(self, problem: Problem) -> bool:
         """Whether it has one. Its line is that of the text as it now stands."""
         for said, moment in self.remarks.items():
@@ -243,49 +191,6 @@ class Runner(QObject):
                 self.move(methodcaller("go_to", moment))
                 return True
         return False
-
-    # Between the lines that were built and the lines as they now stand
-
-    def _versions(self, only: Path | None = None) -> Iterator[tuple[str, Path, list[int]]]:
-        if debugger := self.debugger:
-            editors = {page.path: page.editor for page in self._tabs.pages}
-            for file, path in debugger.code.paths.items():
-                if path in editors and only in (None, path):
-                    yield file, path, _moved(debugger.code.files[file], editors[path].text)
-
-    def as_edited(self, extent: Extent) -> Extent:
-        for _, _, lines in self._versions(extent.path):
-            if 0 < extent.line <= len(lines):
-                return extent._replace(line=lines[extent.line - 1] + 1)
-        return extent
-
-    def as_built(self, path: Path, line: int) -> tuple[str, int] | None:
-        for file, _, lines in self._versions(path):
-            return file, bisect_left(lines, line - 1) + 1
-        return None
-
-    def line_counts(self) -> dict[Path, dict[int, int]] | None:
-        """How often each line has run so far. None during a search."""
-        if self.debugger and self.debugger.searching:
-            return None
-        if not (self._counts_lines and self.debugger and self.debugger.counts):
-            return {}
-        counts = self.debugger.counts.read().items()
-        return {
-            path: {lines[line - 1] + 1: count for (own, line), count in counts if own == file}
-            for file, path, lines in self._versions()
-        }
-
-    def next_line(self) -> Extent | None:
-        """The line to mark. At full speed there is one only while the program waits for a key."""
-        debugger = self.still
-        if debugger is None:
-            return None
-        is_at_full_speed = self.is_running and not self.lines_per_second
-        if is_at_full_speed and not (debugger.wants_key and debugger.is_waiting):
-            return None
-        location = debugger.location()
-        return self.as_edited(extent_of(location)) if location else None
 
     # Moving
 

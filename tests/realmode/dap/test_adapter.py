@@ -355,3 +355,13 @@ def test_random_requests_get_exactly_one_response(tmp_path, monkeypatch):
                 editor.adapter.work()
         editor.adapter.close()
     assert successes > 500
+
+
+def test_the_console_repeats_the_input_for_an_edited_program(tmp_path):
+    path, editor = write_source(tmp_path / "p.asm", "mov ah, 8 / int 21h / int 3"), Editor()
+    editor.launch(path)
+    editor.ask("evaluate", expression="keys a", context="repl")
+    editor.until("stopped")
+    write_source(path, "mov ah, 8 / int 21h / inc al / mov ah, 4Ch / int 21h")
+    editor.ask("evaluate", expression="replay", context="repl")
+    assert editor.until("exited") == {"exitCode": ord("b")}

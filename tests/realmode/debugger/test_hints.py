@@ -17,8 +17,12 @@ def hints_at_pause(rig, seconds=0.5):
     return [each.kind for each in rig.said]
 
 
-def test_a_pause_names_a_missing_end_of_interrupt_and_leads_to_the_handler(debug_lines):
-    rig = debug_lines(NO_EOI, keys="a")
+@pytest.mark.parametrize("then", ["", "mov ah, 0|int 16h", "mov dx, 20h|mov ax, 3100h|int 21h"])
+def test_a_pause_names_a_missing_end_of_interrupt_and_leads_to_the_handler(debug_lines, then):
+    rig = debug_lines(NO_EOI.replace("|idle:", f"|{then}|idle:"), has_prompt=True)
+    rig.run_for(0.1)
+    rig.type("a")
+    rig.said.clear()
     assert hints_at_pause(rig) == ["end of interrupt"]
     rig.go("go_to", rig.said[0].moment)
     assert rig.text == "handler: inc word [cs:count]"

@@ -190,6 +190,19 @@ async def test_a_restart_takes_the_edits_and_keeps_the_breakpoints(tmp_path):
 
 
 @in_a_loop
+async def test_the_keys_are_repeated_for_an_edited_program_and_a_hang_is_explained(tmp_path):
+    path = write_source(tmp_path / "p.asm", "mov ah, 8 / int 21h / nop")
+    async with debugging(path) as user:
+        await user.command("keys x")
+        await user.press("f9")
+        write_source(path, "mov ah, 8 / int 21h / stay: cmp al, 'x' / je stay")
+        await user.pilot.press("ctrl+f9")
+        await user.until(lambda: user.debugger.timeline.executed > 1000)
+        await user.press("f9")
+        await user.until(lambda: "never ends" in user.sees)
+
+
+@in_a_loop
 async def test_parameters_locals_and_the_stack_have_names(tmp_path):
     (tmp_path / "p.asm").write_text(WITH_A_FRAME, encoding="utf-8")
     async with debugging(tmp_path / "p.asm") as user:
