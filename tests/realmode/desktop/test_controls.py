@@ -113,7 +113,7 @@ def test_the_bar_fits_the_program(start):
             pygame.event.post(pygame.event.Event(kind, pos=position, button=pygame.BUTTON_LEFT))
     for _ in range(3):
         user.wait()
-    assert {"i", "j", "k", "l", "Space", "q"} < user.buttons.keys()
+    assert {"i ↑", "j ←", "k ↓", "l →", "Space", "q"} < user.buttons.keys()
     assert "PUZZLE ↵" not in user.buttons
     assert user.computer.host.typist.idle
     assert user.computer.title == "puzzle.asm"
@@ -125,6 +125,29 @@ def test_a_source_can_ask_for_a_button_for_any_key(start):
         user.press(label)
     assert user.computer.output.text.endswith("+?W\\")
     assert [button.key[0] for button, _ in user.window.bar.keys[:4]] == [0x0D, 0x35, 0x11, 0x2B]
+
+
+def test_a_key_can_say_what_it_does(start):
+    user = start(f"{ECHO} / ; realmode keys: w=up ==More =")
+    for label in ("w ↑", "= More", "="):
+        user.press(label)
+    assert user.computer.output.text.endswith("w==")
+
+
+@pytest.mark.parametrize(
+    ("source", "place"),
+    [
+        (None, "puzzle.asm:"),
+        ("include emu8086.inc / org 100h / putc ax", "emu8086.inc:"),
+    ],
+)
+def test_no_message_shows_where_realmode_is_installed(start, source, place):
+    user = start(source) if source else start()
+    if not source:
+        user.press("PUZZLE ↵")
+        user.wait()
+    user.press("Break")
+    assert f"\n{place}" in user.screen
 
 
 def test_no_button_types_a_command_into_a_program(start):
