@@ -3,6 +3,7 @@
 Given sources, such as those of a large game, it only types in them, and saves nothing.
 """
 
+import gc
 import multiprocessing
 import os
 import random
@@ -71,7 +72,7 @@ class Session:
     """A studio in this process, with real key events and real painting."""
 
     def __init__(self, folder):
-
+        gc.set_threshold(100_000)  # as the realmode command does
         self.application = QApplication(["realmode"])
         self.application.setStyle("Fusion")
         self.studio = Studio(folder / "home")

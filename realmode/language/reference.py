@@ -96,7 +96,7 @@ def _tables() -> list[Table]:
     about_signs = "ASCII ends at 127. The rest, and the pictures below 32, are code page 437's."
     about_keys = (
         "Port 60h gives a key's scan code, and the same plus 80h when it is let go. The other"
-        " columns are what INT 16h gives in AX for AH = 00h."
+        " columns are what INT 16h gives in AX for AH = 00h. All are hexadecimal."
     )
     return [
         Table("ASCII table", about_signs, ("Sign", "Decimal", "Hex", "Name"), characters),
@@ -111,10 +111,10 @@ def _keys() -> Iterator[list[str]]:
     shifts = {keymap.LEFT_SHIFT: "Left Shift", keymap.RIGHT_SHIFT: "Right Shift"}
     for code, name in sorted((signs | pad | names | shifts).items()):
         prefix, key = divmod(code, 0x100)
-        row = [name, f"E0h {key:02X}h" if prefix else f"{key:02X}h"]
+        row = [name, f"E0 {key:02X}" if prefix else f"{key:02X}"]
         for held in _HELD:
             state = {each: each == held.lower() for each in ("shift", "ctrl", "alt", "caps", "num")}
             word = keymap.buffer_word(key, extended=bool(prefix), **state)
             word = word and keymap.as_on_old_keyboard(word)
-            row.append(f"{word:04X}h" if word else "")
+            row.append(f"{word:04X}" if word else "")
         yield row

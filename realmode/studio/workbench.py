@@ -14,6 +14,7 @@ from realmode.studio.editor.binary import BinaryPage
 from realmode.studio.editor.tabs import Tabs
 from realmode.studio.groups import bring_to_front, offer, set_note
 from realmode.studio.panes.breakpoints import BreakpointsPane
+from realmode.studio.panes.busiest import BusiestPane
 from realmode.studio.panes.checks import ChecksPane
 from realmode.studio.panes.devices import DevicesPane
 from realmode.studio.panes.disassembly import DisassemblyPane
@@ -79,6 +80,7 @@ class Workbench(Arrangement):
         self.files = side.add(FilesPane(tabs), on_request=True)
         self.outline = side.add(OutlinePane(tabs, builder), on_request=True)
         self.disassembly = code.add(DisassemblyPane(runner), on_request=True)
+        self.busiest = below.add(BusiestPane(tabs, runner), on_request=True)
         self.reference = below.add(ReferencePane(), on_request=True)
         self.registers = cpu.add(it := RegistersPane(runner, "Registers"), BaseChooser(it))
         self.variables = data.add(VariablesPane(runner))

@@ -167,7 +167,8 @@ class Assistant(QObject):
             for each in editor.problems_at(line)
         ]
         if value := self.value_at(editor.cursor_at(line).block().text(), column):
-            paragraphs.append("  \n".join(f"**{plain(each)}**" for each in value.splitlines()))
+            first, *rest = map(plain, value.splitlines())
+            paragraphs.append("  \n".join([f"**{first}**", *rest]))
         paragraphs += [found.markdown] if found else []
         if paragraphs:
             start, end = found.extent[2:] if found else (column, column)

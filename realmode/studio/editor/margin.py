@@ -22,7 +22,7 @@ from realmode.studio.editor.area import TextArea
 from realmode.studio.editor.marks import Breakpoints, Placed
 
 _COUNT_COLUMNS, _BYTES_COLUMNS = 6, 19
-_FULL_HEAT = 0.55  # how opaque the tint of the busiest line is
+_FULL_HEAT = 0.45  # how opaque the tint of the busiest line is
 _MARK_GRID = 16  # Marks are drawn as if a line were so high.
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 

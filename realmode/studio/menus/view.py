@@ -23,6 +23,7 @@ def menu(studio: Parts) -> Menu:
         Command("&Output", partial(bring_to_front, bench.output), "Ctrl+Shift+U"),
         Command("D&isassembly", partial(_toggle_disassembly, studio), "Ctrl+Shift+D"),
         Command("&Addresses and bytes", studio.review.show_bytes, "Ctrl+L", switch="bytes"),
+        Command("&How often lines run", bench.busiest.set_counting, "Ctrl+Shift+L", switch="heat"),
         None,
         Command("&Enlarge the screen", bench.toggle_large_screen, ENLARGE_KEY),
         Command("Save a &picture of the screen…", partial(_save_picture, studio)),

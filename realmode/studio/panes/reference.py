@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent, QTextOption
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from realmode.language.reference import Topic, search
@@ -18,10 +18,13 @@ class ReferencePane(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Reference")
-        self.query = QLineEdit(placeholderText="Search: div, 21h 9, ascii, esc")
-        self.titles = having(QListWidget(), accessibleName="Topics", uniformItemSizes=True)
+        self.query = QLineEdit(placeholderText="div, 21h 9, ascii, esc")
+        self.titles = having(QListWidget(), accessibleName="Topics", wordWrap=True)
+        self.titles.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.titles.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.titles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.article = having(QTextBrowser(), frameShape=QTextBrowser.Shape.NoFrame)
+        self.article.setWordWrapMode(QTextOption.WrapMode.WordWrap)
         self._found: list[Topic] = []
         finder = QWidget()
         fill_column(finder, self.query, self.titles, grows=self.titles)

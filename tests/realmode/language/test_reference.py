@@ -28,9 +28,9 @@ def test_the_likeliest_topic_comes_first(query, first):
         ("$", "| $ | 36 | 24h |  |"),
         ("ascii 0Dh", "| ♪ | 13 | 0Dh | carriage return (CR), Enter |"),
         ("ascii 219", "| █ | 219 | DBh |  |"),
-        ("scan left 4b", "| Left | E0h 4Bh | 4B00h | 4B00h | 7300h |  |"),
-        ("scan f10", "| F10 | 44h | 4400h | 5D00h | 6700h | 7100h |"),
-        ("q", "| Q | 10h | 1071h | 1051h | 1011h | 1000h |"),
+        ("scan left 4b", "| Left | E0 4B | 4B00 | 4B00 | 7300 |  |"),
+        ("scan f10", "| F10 | 44 | 4400 | 5D00 | 6700 | 7100 |"),
+        ("q", "| Q | 10 | 1071 | 1051 | 1011 | 1000 |"),
     ],
 )
 def test_a_table_gives_the_rows_that_were_asked_for(query, row):

@@ -6,7 +6,8 @@ import pytest
 
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError, reason="needs Qt")
 
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent
 from PySide6.QtWidgets import QApplication
 
 
@@ -66,3 +67,26 @@ def test_a_draft_comes_back_in_its_code_page(student, encoding):
     assert student.editor.text == data.decode(encoding or "cp437") + "\nret"
     tabs.save(tabs.page)
     assert path.read_bytes().splitlines() == [data, b"ret"]
+
+
+def test_the_busiest_lines_are_found_in_a_file_that_is_not_open(student):
+    (student.folder / "slow.inc").write_text("slow: mov cx, 48\nagain: nop\nloop again\nret")
+    student.open("org 100h|call slow|ret|include slow.inc")
+    student.press("Ctrl+Shift+L")
+    student.command("F9")
+    student.until(lambda: student.editor.margin.counts == {2: 1, 3: 1})
+    pane = student.studio.bench.busiest
+    assert pane.topLevelItem(0).text(0) == "96%   slow.inc, lines 2 to 3: 48 times"
+    student.click(pane.viewport(), pane.visualItemRect(pane.topLevelItem(0)).center())
+    student.until(lambda: student.editor.margin.tip(student.editor.position[0]) == "Ran 48 times")
+    student.press("Ctrl+Shift+L")
+    assert student.editor.margin.counts is None
+
+
+def test_resting_on_an_operand_gives_its_value(student):
+    student.open("org 100h|mov bx, 1|mov al, table[bx]|ret|table db 5, 77")
+    student.command("F7", "F7")
+    editor = student.editor
+    point = editor.cursorRect(editor.cursor_at(3, 10)).center()
+    QApplication.sendEvent(editor.viewport(), QHelpEvent(QEvent.Type.ToolTip, point, point))
+    assert "77" in student.studio.tabs.page.assistant.help.text().partition("```")[0]

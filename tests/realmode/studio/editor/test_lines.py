@@ -5,6 +5,7 @@ pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError, reason="needs Qt"
 from realmode.studio.editor import lines
 from realmode.studio.editor.area import KEEP
 from realmode.studio.editor.code import CodeEditor
+from realmode.studio.editor.margin import short_count
 from realmode.studio.editor.marks import BreakMark
 
 
@@ -97,3 +98,8 @@ def test_a_breakpoint_is_cleared_where_it_really_stops(editor):
     assert editor.margin.tip(3) == "Stops at line 3 if ax == 1"
     editor.toggle_breakpoint(3)
     assert not editor.breakpoints
+
+
+def test_a_count_fits_its_column():
+    counts = 9999, 10_000, 123_456, 999_999, 2_500_000, 10**9
+    assert [*map(short_count, counts)] == ["9999", "10.0k", "123k", "999k", "2.5M", "1.0G"]
