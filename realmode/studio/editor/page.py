@@ -115,10 +115,10 @@ class Page(QWidget):
 
     def restore(self, draft: Draft) -> None:
         """The file is read again in the draft's code page, so that undo leads to a sound text."""
-        if self.has_file and draft.encoding not in (None, self.form.encoding):
-            with suppress(UsageError):  # It has been saved in another since.
+        if draft.encoding in textfile.CODE_PAGES and draft.encoding != self.form.encoding:
+            with suppress(UsageError):  # The file is gone, or has been saved in another since.
                 self.load(draft.encoding)
-        self.form = self.form._replace(encoding=draft.encoding or self.form.encoding)
+            self.form = self.form._replace(encoding=draft.encoding, has_mark=False)
         self.editor.replace_text(draft.text)
 
     def _now_on_disk(self, data: bytes, stamp: Stamp | None) -> None:
