@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from asm import debug_info, limits
 from asm.detection import Verdict, detect
-from asm.errors import MoreModules, Report, refusal
+from asm.errors import MoreModules, Report, SourceError, refusal
 from asm.layout import Layout, SettledNumbers
 from asm.linker import Linked, link
 from asm.model import PROCESSORS, Dialect
@@ -223,11 +223,30 @@ def _lay_out(job: _Job, dialect: Dialect) -> Layout:
     return layout
 
 
+def _may_mind_case(job: _Job, dialect: Dialect, layout: Layout) -> bool:
+    """In MASM 6 a procedure's label may hide another name, so there only an error is a reason."""
+    if job.minds_case or dialect.strict or (dialect.certain and dialect.name == "emu8086"):
+        return False
+    return bool(layout.report.errors) or not (dialect.certain and dialect.name == "masm")
+
+
+def _bytes_of(layout: Layout) -> list[bytes]:
+    return [statement.data for statement in layout.unit.statements]
+
+
 def _build(job: _Job, dialect: Dialect) -> _Built:
     layout = _lay_out(job, dialect)
+    if layout.unit.twins and _may_mind_case(job, dialect, layout):
+        with suppress(AssemblyError):
+            built = _build(job._replace(minds_case=True), dialect)
+            if _bytes_of(built.layout) != _bytes_of(layout) or layout.report.errors:
+                first, second, line = layout.unit.twins
+                text = f"'{first}' and '{second}' are taken as two names, as with TASM /ml"
+                built.layout.report.warning(SourceError(text), line)
+                return built
     layout.report.stop_on_errors()
     if not any(statement.data for statement in layout.unit.statements):
         raise refusal(f"{job.paths[0]} has no instructions or data")
-    linked = link(layout.unit, layout.report)
+    linked = link(layout.unit, layout.report, bool(job.sources.project_of(job.paths[0])))
     layout.report.stop_on_errors()
     return _Built(dialect, layout, linked)

@@ -23,7 +23,8 @@ class Linked(NamedTuple):
     origin: int = COM_ORIGIN  # the address that the first byte was assembled for
 
 
-def link(unit: Unit, report: Report) -> Linked:
+def link(unit: Unit, report: Report, is_lenient: bool = False) -> Linked:
+    """If it `is_lenient`, a flat file may be too big for DOS, as NASM's own may."""
     statements = [
         statement
         for statement in unit.statements
@@ -37,7 +38,7 @@ def link(unit: Unit, report: Report) -> Linked:
             message = "a COM program cannot hold a segment's address: take it from CS as it runs"
             report.error(SourceError(message), statement.line)
     if unit.format == "binary":
-        return _binary(unit, statements, report)
+        return _binary(unit, statements, report, is_lenient)
     if unit.is_flat and unit.format == "com":
         origin = min(map(_address, statements), default=0)
         return Linked("com", _memory(statements, origin), COM_ORIGIN - origin, origin)
@@ -89,7 +90,7 @@ def _check_sizes(unit: Unit, statements: list[Statement], report: Report) -> Non
         report.stop_on_errors()
 
 
-def _binary(unit: Unit, statements: list[Statement], report: Report) -> Linked:
+def _binary(unit: Unit, statements: list[Statement], report: Report, is_lenient: bool) -> Linked:
     """NASM's flat binary is whatever its bytes say it is."""
     for statement in statements:
         if not 0 <= _address(statement) - unit.origin <= limits.MAX_PROGRAM_BYTES:
@@ -106,7 +107,7 @@ def _binary(unit: Unit, statements: list[Statement], report: Report) -> Linked:
         header_paragraphs = _HEADER.unpack_from(image)[4]
         return Linked("exe", image, -unit.origin - header_paragraphs * 16)
     if not unit.is_flat and (line := _first_past_a_com(statements, unit.origin)):
-        report.warning(SourceError(_PAST_A_COM), line)
+        (report.warning if is_lenient else report.error)(SourceError(_PAST_A_COM), line)
     return Linked("com", image, COM_ORIGIN - unit.origin, unit.origin)
 
 

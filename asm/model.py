@@ -232,4 +232,5 @@ class Unit:
         self.added_hlt: Name | None = None  # the label of the HLT that a last RET returns to
         self.devices: list[tuple[str, Location]] = []
         self.binary_includes: list[str] = []
+        self.twins: tuple[str, str, Line] | None = None  # two definitions that differ only in case
         self.strict = False

@@ -18,7 +18,6 @@ from bios.video import cga, drawing
 from bios.video.int10 import INT10 as IBM_INT10
 from bios.video.screen import BiosScreen
 from bios.video.teletype import Teletype
-from emu import rom
 from emu.machine import Machine
 from emu.memory import GRAPHICS, linear
 from emu.registers import CARRY
@@ -26,7 +25,7 @@ from emu.services import Owner, Services
 from emu.stops import Stop
 from video import vga
 
-_DOS_VECTORS, _NO_DOS_OFFSET = range(0x20, 0x40), 0x1F20
+_DOS_VECTORS = range(0x20, 0x40)
 _STACK = 0x6F00
 _POWER_PORT, _SLEEP = 0x604, 0x20  # ACPI's control word, and the bit of its high byte that acts
 _POWER_OFF = 3
@@ -55,9 +54,10 @@ def imitate(bios: Bios, floppy: Floppy, as_hard_disk: bool) -> None:
     machine.interrupts.install(INT15, bios.system)
     machine.ports.add(_POWER_PORT, "power control")
     machine.ports.add(_POWER_PORT + 1, "power control", write=sleep)
-    machine.rom.place(_NO_DOS_OFFSET, partial(_miss_dos, machine), rom.IRET)
     for vector in _DOS_VECTORS:
-        machine.interrupts.set_vector(vector, rom.SEGMENT, _NO_DOS_OFFSET)
+        table: Services[Machine] = Services(vector, "DOS", selector=None)
+        table.function()(_do_nothing)
+        machine.interrupts.install(table, machine)
 
 
 def _stop_blinking(screen: BiosScreen) -> None:
@@ -65,7 +65,7 @@ def _stop_blinking(screen: BiosScreen) -> None:
     vga.switch(screen.vga.attributes, vga.ATTRIBUTE_MODE, vga.BLINK, False)
 
 
-def _miss_dos(machine: Machine) -> None:
+def _do_nothing(machine: Machine) -> None:
     machine.report("a boot disk has no DOS or mouse driver, so their interrupts do nothing")
 
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from bios import keymap
 from bios.bios import Bios
+from bios.video.screen import GREY_ON_BLACK
 from dos import layout
 from dos.errors import DosError
 from dos.files import STANDARD_INPUT, STANDARD_OUTPUT, Files, OpenFile
@@ -110,6 +111,17 @@ class Console(Device):
         elif data:
             with suppress(DosError):  # these calls have no way to fail
                 self._files.write(file, data)
+
+    def echo(self, character: int) -> None:
+        """At DOSBox's pace it is as there: grey in graphics, and Enter begins a new line."""
+        video = self.video
+        is_dosbox = self._machine.clock.as_in_dosbox and video.line_feed_returns
+        if not is_dosbox or self._redirected(STANDARD_OUTPUT):
+            self.write(bytes((character,)))
+            return
+        self.terminal.announce(bytes((character,)))
+        for code in b"\r\n" if character == ENTER else (character,):
+            video.bios_teletype(video.page, code, GREY_ON_BLACK)
 
     def offer_to_write(self, answers: Mapping[int, int]) -> None:
         """Let calls that write DL be queued, while they only put text on the screen."""

@@ -8,8 +8,6 @@ from dos.errors import LoadError
 
 LARGEST_COM = 0xFF00
 LARGEST_FILE = 0x200000  # nothing past this can belong to what is loaded
-_ALL_MEMORY = 640 << 10
-_SIGNATURES = b"MZ", b"ZM"
 _HEADER = "<2x12H"
 _HEADER_SIZE, _PAGE = 28, 512
 
@@ -18,19 +16,12 @@ def paragraphs(size: int) -> int:
     return size + 15 >> 4
 
 
-def warning_about(data: bytes, name: str) -> str:
-    if data[:2] in _SIGNATURES or len(data) <= LARGEST_COM:
-        return ""
-    loaded = f"only its first {LARGEST_COM:,} bytes are loaded"
-    return f"DOS would refuse {name} as too big. As in DOSBox, {loaded}"
-
-
 class Executable:
     """What goes into memory. Sizes are in paragraphs, and segments count from the image's."""
 
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
-        self.is_exe = data[:2] in _SIGNATURES
+        self.is_exe = data[:2] in (b"MZ", b"ZM")
         self.image = data
         self.size = paragraphs(len(data))
         self.least_extra, self.most_extra = 0, 0xFFFF
@@ -40,11 +31,8 @@ class Executable:
             self._read_header(data)
         elif not data:
             raise LoadError(f"{name} is empty")
-        elif len(data) > _ALL_MEMORY:
+        elif len(data) > LARGEST_COM:
             raise LoadError(f"{name} is too big: a COM program has at most {LARGEST_COM:,} bytes")
-        else:  # DOS refuses a longer one. DOSBox cuts it, and its author may never have noticed.
-            self.image = data[:LARGEST_COM]
-            self.size = paragraphs(len(self.image))
 
     def _read_header(self, data: bytes) -> None:
         self._check_length(data, _HEADER_SIZE, "an EXE header takes")

@@ -11,7 +11,7 @@ from asm.errors import Report, SourceError, refusal
 from asm.expressions import Here, Node, apply
 from asm.fasm.preprocessor import Preprocessor
 from asm.layout import Layout
-from asm.model import BYTE, DATA_DIRECTIVES, Dialect, Name, Section, Type, Value
+from asm.model import BYTE, DATA_DIRECTIVES, TYPES, Dialect, Name, Section, Type, Value
 from asm.nasm import parser as nasm
 from asm.nasm.expression import expression, number, operand
 from asm.nasm.lexer import integer, is_number
@@ -148,6 +148,20 @@ def _org(module: Module, cursor: Cursor) -> None:
     module.section.virtual_start = module.section.base = origin
 
 
+def _label(module: Module, cursor: Cursor) -> None:
+    """label name [size] [AT address]"""
+    word = cursor.name("a label")
+    type = TYPES[cursor.take().lower()] if cursor.key in TYPES else None
+    if cursor.accept("at"):
+        node = expression(module, cursor)
+        node = apply(lambda value: value._replace(type=type, name=None), cursor.at, node)
+        module.emit(Equate(module.define(word, "constant", 1), node))
+        return
+    module.label(word, 1)
+    if type:
+        module.sizes[module.scope.names[module.qualified(word)]] = type
+
+
 def _segment(module: Module, cursor: Cursor) -> None:
     module.section = module.named_section(cursor.name())
     module.mode = module.mode._replace(bits=32 if cursor.rest().lower() == "use32" else 16)
@@ -170,6 +184,7 @@ def _file(module: Module, cursor: Cursor) -> None:
 
 _DIRECTIVES: dict[str, Callable[[_Module, Cursor], object]] = {
     "org": _org,
+    "label": _label,
     "align": _align,
     "file": _file,
     "segment": _segment,

@@ -15,7 +15,7 @@ from asm.tokens import Cursor, Line
 _STRING, _NAME = r"""(?:'[^']*')+|(?:"[^"]*")+""", r"[^-\s+/*=<>()[\]{}:,|&~#`;\\]+"
 _TOKEN = re.compile(rf"{_STRING}|;.*|\d+\.\d*[eE][-+]\d+|{_NAME}|\S")
 _UNSUPPORTED = (
-    "if", "repeat", "while", "virtual", "label", "load", "store", "struc", "match", "rept", "irp",
+    "if", "repeat", "while", "virtual", "load", "store", "struc", "match", "rept", "irp",
     "define", "restore", "purge",
 )  # fmt: skip
 

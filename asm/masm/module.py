@@ -64,6 +64,7 @@ class Module:
         # a procedure (global to MASM 5 and TASM), a field, an extern or a built-in name.
         self.fallbacks = Scope()
         self.scope = self.globals = Scope(self.fallbacks)
+        self._spellings: dict[str, dict[str, bool]] = {}  # by key, and whether each is global
         self.block_scope = Scope(self.globals)  # TASM's @@labels outside procedures
         self.local_prefix = "@@"
         self.anonymous_labels = 0
@@ -291,12 +292,21 @@ class Module:
         scope = self.scope_of(key)
         if not (local or key.startswith(self.local_prefix)):
             scope = self.globals
+        if scope is self.globals or kind == "label":
+            self._look_for_twin(key, word, is_global=scope is self.globals)
         name = scope.define(key, Name(scope.prefix + word, kind, self.line, type), at)
         name.hidden = key.startswith("??0")
         self.layout.unit.names.append(name)
         if scope is not self.globals and kind == "label":
             self.add_fallback(key, name, "is a label in several procedures, but not in this one")
         return name
+
+    def _look_for_twin(self, key: str, word: str, is_global: bool) -> None:
+        spellings, unit = self._spellings.setdefault(key, {}), self.layout.unit
+        for other, was_global in spellings.items():
+            if other != word and (is_global or was_global):
+                unit.twins = unit.twins or (other, word, self.line)
+        spellings[word] = is_global or spellings.get(word, False)
 
     def add_fallback(self, key: str, name: Name, if_ambiguous: str) -> None:
         earlier = self.fallbacks.names.get(key)

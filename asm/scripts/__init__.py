@@ -22,6 +22,7 @@ MAX_SCRIPTS = 64
 _LEVELS_UP = 3
 _FOLDERS_OF_SCRIPTS = "build", "scripts", "tools"
 _NAME = r"(?i)(gnu)?makefile(\.\w+)?|.*\.(mak|mk|bat|cmd|sh|bash|conf)|build|compile|make|run|go"
+_STARTER = r"(?i)(run|play|start|go|game)\w*\.bat"
 _RELEVANT = r"(?i)asm|\bml\b|link|\.obj|dosbox|qemu|autoexec|make"
 
 
@@ -87,7 +88,11 @@ def scripts_in(folder: Path, sources: Sources) -> list[Path]:
     found.sort(key=lambda each: ("makefile" not in each.name.lower(), not _builds(each), each.stem))
     found += sources.files_in(folder / ".vscode", ("tasks.json",))
     inside = (each for each in found if not any(map(os.path.islink, (each, each.parent))))
-    return [each for each in inside if re.search(_RELEVANT, "\n".join(sources.peek(each)))]
+    return [
+        each
+        for each in inside
+        if re.fullmatch(_STARTER, each.name) or re.search(_RELEVANT, "\n".join(sources.peek(each)))
+    ]
 
 
 def readmes_in(folder: Path, sources: Sources) -> list[Path]:

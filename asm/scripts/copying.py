@@ -259,7 +259,8 @@ def _format(reading: Reading, command: Command) -> None:
     asked = {} if is_mtools else {_LAYOUT[key]: options[key] for key in _LAYOUT if key in options}
     layout = tuple((key, int(text)) for key, text in asked.items() if re.fullmatch(_COUNT, text))
     if name := options.get("i") if is_mtools else "".join(names[:1]):
-        reading.files.put(_path(reading, command, name), Image(boot, layout=layout))
+        label = options.get("v" if is_mtools else "n", "")
+        reading.files.put(_path(reading, command, name), Image(boot, layout=layout, label=label))
 
 
 def _mtools(reading: Reading, command: Command) -> None:

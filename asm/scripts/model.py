@@ -43,6 +43,7 @@ class Image(NamedTuple):
     files: tuple[tuple[str, Made], ...] = ()  # on its FAT; a name that ends with / is a folder
     through_linux: tuple[str, ...] = ()  # those copied to it where it was mounted, as spelt
     layout: tuple[tuple[str, int], ...] = ()  # what mkfs was asked for, such as ("fats", 1)
+    label: str = ""  # of its volume
 
 
 class Missing(NamedTuple):
@@ -69,6 +70,7 @@ class Run(NamedTuple):
     folder: Path | None
     place: Place
     qemu: str  # the command, if it is one of QEMU
+    after: tuple[str, ...] = ()  # the names of the programs that a batch file has run by then
 
 
 class LimitPassed(Exception):

@@ -157,7 +157,7 @@ class Reading:
         if tool := _TOOLS.get(name):
             with self.deeper():
                 return tool(self, command._replace(words=[name, *command.words[1:]])) or b""
-        if _HARMLESS.fullmatch(name):
+        if _HARMLESS.fullmatch(name) and (name != "title" or command.words[1:]):  # DOS has none
             return self.unknown(command, is_harmless=True)
         return b"" if self.start(command) else self.unknown(command)
 
@@ -194,7 +194,10 @@ class Reading:
             return False
         made = [self.files.get(path + each) for each in ("", ".com", ".exe")]
         is_built = any(isinstance(each, Build) for each in made)
-        if is_built or self.sources.anywhere([f"{stem(name)}.asm"], self.root):
+        self.spend(STEP)  # for a look at the folder
+        if is_built or source_named(
+            stem(name), self.files.shipped(command.folder), self.root, self.sources
+        ):
             self.note_run(name, arguments, command)
             return True
         return False
@@ -203,5 +206,16 @@ class Reading:
         folder = self.files.shipped(command.folder) if is_in_project(command.folder) else None
         tail = " ".join(each for each in arguments if UNKNOWN not in each)
         qemu = " ".join(command.words) if command.words[0] in ("qemu", "kvm") else ""
-        self.runs.append(Run(stem(name).lower(), tail, folder, command.place, qemu))
+        script, name = command.place.script, stem(name).lower()
+        in_turn = self.runs if script.suffix.lower() in (".bat", ".conf") else []
+        self.spend(len(in_turn))
+        after = {each.name: None for each in in_turn if each.place.script == script}
+        self.runs.append(Run(name, tail, folder, command.place, qemu, (*after,)))
         self.keep_results()
+
+
+def source_named(name: str, folder: Path | None, root: Path, sources: Sources) -> Path | None:
+    """The source of a program that is run in `folder`: the one there, or else the project's."""
+    beside = sources.files_in(folder, (".asm",)) if folder else []
+    found = (each for each in beside if each.stem.lower() == name.lower())
+    return next(found, None) or sources.anywhere([f"{name}.asm"], root)

@@ -12,7 +12,7 @@ from asm.program import SECTOR
 from asm.project import is_test
 from asm.scripts.files import is_in_project, stem
 from asm.scripts.model import Build, Image, LimitPassed, Made, Missing, Place, Run, ingredients
-from asm.scripts.reading import MAX_WORK, Reading
+from asm.scripts.reading import MAX_WORK, Reading, source_named
 from asm.sources import Sources, canonical
 from asm.synopsis import Synopsis
 
@@ -154,7 +154,8 @@ def read(
         if first.tail != run.tail or is_test(run.place.script.stem):
             by_name[run.name] = first._replace(tail="")
     for name in sorted(by_name.keys() - {each.output for each in recipes}):
-        run, source = by_name[name], sources.anywhere([f"{name}.asm"], root)
+        run = by_name[name]
+        source = source_named(name, run.folder, root, sources)
         if source and Synopsis(source, sources).starts:
             recipes.append(Recipe(source, Build((source,), is_object=True), run.place.script, name))
     recipes = [_with_run(each, by_name.get(each.output)) for each in recipes]

@@ -21,7 +21,7 @@ _QUEUED_ECHOES = {dl: 0x0200 | al for dl, al in _ECHOES.items() if dl not in (or
 def read_character_with_echo(dos: Dos) -> None:
     if (character := dos.console.read(heed_ctrl_c=True)) is not None:
         dos.regs.al = character
-        dos.console.write(bytes((character,)))
+        dos.console.echo(character)
 
 
 @INT21.function(0x02)

@@ -12,7 +12,7 @@ from dos.errors import (
     DosError,
     LoadError,
 )
-from dos.executable import LARGEST_FILE, Executable, paragraphs, warning_about
+from dos.executable import LARGEST_FILE, Executable, paragraphs
 from dos.processes import BY_CTRL_C, LONGEST_TAIL, RESIDENT, Start
 from dos.services.tables import INT20, INT21, INT22, INT23, INT24, INT27, sets_carry
 from emu import rom
@@ -146,10 +146,7 @@ def _read_program(dos: Dos) -> Executable:
     drive, path = dos.drive, dos.path_at(dos.regs.ds, dos.regs.dx)
     data = drive.read_all(path, LARGEST_FILE)
     try:
-        program = Executable(data, drive.full_name(path))
-        if warning := warning_about(data, program.name):
-            dos.machine.report(warning)
-        return program
+        return Executable(data, drive.full_name(path))
     except LoadError as error:
         dos.machine.report(str(error))
         raise DosError(INVALID_FORMAT) from None

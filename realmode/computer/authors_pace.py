@@ -3,37 +3,50 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from pathlib import Path
 
+from asm import scripts
 from asm.sources import Sources
 from realmode.computer.program import Program
-from realmode.computer.settings import FASTEST
+from realmode.computer.settings import FASTEST, Settings
 
 _FOR_MAX = 10_000  # which depends on the host there, and no run here may
-_FOR_QEMU = 100_000  # it runs flat out, and so faster; at this pace most games still keep time
+_FOR_QEMU = 500_000_000  # It runs flat out. This is about the most that a host does of a loop here.
+_VALUE = r"\s*\"?(?:(max)|(?:fixed|auto)?\s*([0-9]{1,9})(?![0-9%]))"
 _SETTING = re.compile(
-    r"(?i)\s*@?(?:config\s+-set\s+\"?(?:cpu\s+)?)?(?:cpu_)?cycles\s*[= ]\s*\"?"
-    r"(?:(max)|(?:fixed|auto)?\s*([0-9]{1,9})(?![0-9%]))"
+    rf"(?i)^\s*@?(?:config\s+-set\s+\"?(?:cpu\s+)?)?(?:cpu_)?cycles\s*[= ]{_VALUE}"
 )
+_ADVICE = re.compile(rf"(?i)\bcycles(?:\s*=|\s+to\b|(?=\s+(?:max|[0-9]{{4}}))){_VALUE}")
 
 
-class Pace(NamedTuple):
-    cycles: int
-    reason: str
+def at_authors_pace(program: Program, settings: Settings) -> tuple[Settings, str]:
+    """Also gives a note, if that is another pace."""
+    settings = settings._replace(takes_projects_pace=False)
+    if not program.qemu and (found := _cycles_for(program)):
+        cycles, file = found
+        note = f"taken from {file.name}: --cycles {cycles}" if cycles != settings.cycles else ""
+        return settings._replace(cycles=cycles), note
+    if program.qemu or (program.boots and program.folder):
+        note = f"a boot disk gets --speed {_FOR_QEMU}. Its delay loops may still be faster in QEMU"
+        return settings._replace(cycles=0, speed=_FOR_QEMU), note
+    return settings, ""
 
 
-def pace_of(program: Program) -> Pace | None:
-    """From a .conf file beside the program, or in the folder that was named. Its last line wins."""
+def _cycles_for(program: Program) -> tuple[int, Path] | None:
+    """From beside the program, or from the folder that was named. A file's last word wins."""
     sources = Sources()
-    for folder in dict.fromkeys((program.path.parent, program.default_drive)):
-        found = sources.files_in(folder, (".conf",))
-        for file in sorted(found, key=lambda each: each.name.lower() != "dosbox.conf"):
-            for match in filter(None, map(_SETTING.match, reversed(sources.peek(file)))):
-                cycles = _FOR_MAX if match[1] else int(match[2])
-                if 0 < cycles * 1000 <= FASTEST:
-                    return Pace(cycles, f"taken from {file.name}")
-    if program.qemu:
-        return Pace(_FOR_QEMU, f"taken from {program.qemu.file.name}")
-    if program.boots and program.folder:
-        return Pace(_FOR_QEMU, "most boot disks are written on a fast emulator")
+    folders = dict.fromkeys((program.path.parent, program.default_drive))
+    files = [(file, _SETTING) for each in folders for file in _settings_in(each, sources)]
+    if program.folder:
+        files += [(file, _ADVICE) for each in folders for file in scripts.readmes_in(each, sources)]
+    for file, pattern in files:
+        for match in filter(None, map(pattern.search, reversed(sources.peek(file)))):
+            cycles = _FOR_MAX if match[1] else int(match[2])
+            if 0 < cycles <= FASTEST // 1000:
+                return cycles, file
     return None
+
+
+def _settings_in(folder: Path, sources: Sources) -> list[Path]:
+    found = sources.files_in(folder, (".conf",)) + sources.files_in(folder, (".bat",))
+    return sorted(found, key=lambda each: each.name.lower() != "dosbox.conf")

@@ -69,6 +69,7 @@ class Program(NamedTuple):
     copied: tuple[Path, ...] = ()  # the other files on it
     home: Path | None = None  # where its folder's script starts it, if not beside its source
     tail: str = ""  # the arguments that the script gives it
+    before: tuple[Program, ...] = ()  # those that the script runs first
     qemu: Qemu | None = None
     notes: tuple[Diagnostic, ...] = ()  # where no assembly holds them
 
@@ -84,7 +85,8 @@ class Program(NamedTuple):
     def files(self) -> list[Path]:
         """Every file that it was made from."""
         read = self.assembly.files_read if self.assembly else ()
-        return [self.path, *map(Path, read), *self.copied]
+        earlier = (file for each in self.before for file in each.files)
+        return [self.path, *map(Path, read), *self.copied, *earlier]
 
     @property
     def named(self) -> Path:

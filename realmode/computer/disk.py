@@ -49,6 +49,7 @@ class Disk(NamedTuple):
     note: str = ""  # for the user, on how this was arrived at
     through_linux: Sequence[str] = ()  # see `fat12.write`
     formatted: fat12.Volume = fat12.Volume()  # before the pieces are written
+    label: str = ""
 
 
 def build(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Program:
@@ -93,7 +94,7 @@ def build(disk: Disk, assemble: Callable[[Source], Assembly], named: Path) -> Pr
         }
         try:
             contents = {name: files[name][0] for name in files}
-            starts = fat12.write(image, volume, contents, disk.through_linux)
+            starts = fat12.write(image, volume, contents, disk.through_linux, disk.label)
         except fat12.DiskFullError as error:
             raise _refusal(f"the files do not fit on the disk: {error}") from None
         for name, start in starts.items():

@@ -145,7 +145,11 @@ _Tree = dict[str, "_Tree | str"]  # a folder's entries; a file is its path
 
 
 def write(
-    image: bytearray, volume: Volume, files: Mapping[str, bytes], through_linux: Sequence[str] = ()
+    image: bytearray,
+    volume: Volume,
+    files: Mapping[str, bytes],
+    through_linux: Sequence[str] = (),
+    label: str = "",
 ) -> dict[str, int]:
     """Returns where each file starts in the image. A path that ends with / is a folder.
 
@@ -163,7 +167,8 @@ def write(
         if name:
             tree[name] = path
     writer = _Writer(image, volume, files, through_linux)
-    listing = writer.entries(root, 0)
+    listing = _entry(label.encode("ascii", "replace"), _LABEL, 0) if label else b""
+    listing += writer.entries(root, 0)
     if len(listing) > volume.root_entries * _ENTRY.size:
         raise DiskFullError(f"its root folder has room for {volume.root_entries} files")
     writer.put(volume.root_start, listing.ljust(volume.root_entries * _ENTRY.size, b"\0"))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from emu.editions import Feature
 from realmode.computer import program as programs
 from realmode.computer.computer import Computer
 from realmode.computer.host import EmptyStdin
@@ -47,26 +48,29 @@ class Launch(NamedTuple):
         """A new PC, stopped before its first instruction. The caller closes it."""
         program, settings = self.program, self.settings
         drive = settings.drive or _default_drive(program, settings.build)
-        pace = None
+        note = ""
         if program and settings.takes_projects_pace:
-            from realmode.computer.authors_pace import pace_of
+            from realmode.computer.authors_pace import at_authors_pace
 
-            if pace := pace_of(program):
-                settings = settings._replace(cycles=pace.cycles, takes_projects_pace=False)
+            settings, note = at_authors_pace(program, settings)
         computer = Computer(settings._replace(drive=drive), bool(program and program.boots))
         try:
             if say:
                 computer.on_message.add(say)
-            if pace and pace.cycles != self.settings.cycles:
-                computer.say(Message("note", f"{pace.reason}: --cycles {pace.cycles}"))
+            if note:
+                computer.say(Message("note", note))
             computer.host.stdin = None if self.is_attended else EmptyStdin()
             computer.type(self.keys)
+            as_by_its_script = computer.machine.has(Feature.AUTHORS_PATHS)
+            before = program.before if program and as_by_its_script else ()
             if program is None:
                 computer.prompt.choices = self.choices
                 computer.prompt.open("" if settings.build.project else _FIRST_COMMAND)
             elif self.at_prompt and not program.boots:
-                computer.prompt.begin_with(self.programs, self.tail)
+                computer.prompt.begin_with([*before, *self.programs], self.tail)
             else:
+                for each in before:
+                    computer.batch.add(each)
                 computer.batch.add(program, self.tail)
                 for each in self.then:
                     computer.batch.add(each)

@@ -8,7 +8,6 @@ from dos import layout
 from dos.arena import FREE
 from dos.dos import Dos
 from dos.errors import DosError
-from dos.executable import warning_about
 from emu.editions import Feature
 from emu.listeners import Listeners
 from realmode.analysis.sourcemap import SourceMap
@@ -64,6 +63,10 @@ class Loader:
                 self._dos.bios.video.line_feed_returns = False
             if not program.boots:
                 regs.edx = regs.esi = regs.edi = regs.ebp = 0  # emu8086's programs rely on it
+        if not self.placements and (program.folder or self._machine.clock.as_in_dosbox):
+            from realmode.computer.absent_memory import report_searches
+
+            report_searches(self._dos)
         for warning in self._lab.begin(assembly):
             self.on_warning.tell(warning)
         if program.boots:
@@ -72,8 +75,6 @@ class Loader:
 
             adapt_bios(self._machine, self._dos.bios, program, self.on_warning.tell)
             self._stages = LoadedStages(self._machine, program, lambda: self.place(self.placements))
-        elif text := warning_about(program.image, program.path.name):
-            self.on_warning.tell(Diagnostic("warning", text, None))
         owners = self.residents() - {psp}
         earlier = [each for each in self.placements if each.psp in owners]
         self.place([*earlier, Placement(program, base, psp, regs.cs, regs.ip)])

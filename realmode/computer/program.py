@@ -106,13 +106,42 @@ def read(named: Path, options: BuildOptions, *, to_call: bool = False) -> Progra
         recipe, options = _with_recipes(path, options)
     doubts = [] if recipe else [Diagnostic("warning", text, None) for text in choice.failures[:1]]
     try:
-        return after(notes + doubts, lambda: _read(path, named, recipe, options, to_call))
+        program = after(notes + doubts, lambda: _read(path, named, recipe, options, to_call))
     except LoadError:
         from realmode.computer import shipped
 
         if left := not to_call and shipped.for_lack_of_parts(path, recipe, options):
             return saying(left, *notes)
         raise
+    if to_call or program.boots:
+        return program
+    if recipe:
+        program = _with_those_before(program, recipe, [*choice.recipes.values()], options)
+    return _cut_as_by_dosbox(program)
+
+
+def _cut_as_by_dosbox(program: Program) -> Program:
+    """Its author may never have noticed that a COM file is too big."""
+    most = executable.LARGEST_COM
+    if len(program.image) <= most or program.image[:2] in (b"MZ", b"ZM"):
+        return program
+    text = f"DOS would refuse this as too big. As in DOSBox, only {most:,} bytes of it are loaded"
+    return saying(program._replace(image=program.image[:most]), Diagnostic("warning", text, None))
+
+
+def _with_those_before(
+    program: Program, recipe: Recipe, others: Sequence[Recipe], options: BuildOptions
+) -> Program:
+    """A batch file may first run a title screen, or a driver that stays resident."""
+    names = recipe.run.after if recipe.run and not recipe.run.tail else ()
+    earlier = [each for name in names for each in others if each.output == name]
+    if not (recipe.run and earlier):
+        return program
+    from asm.project import listed
+
+    before = (_read(each.main, program.folder, each, options, False) for each in earlier)
+    text = f"as in {recipe.run.place.script.name}, it runs after {listed(e.main for e in earlier)}"
+    return saying(program._replace(before=(*before,)), Diagnostic("note", text, None))
 
 
 def read_source(path: Path, options: BuildOptions) -> Program:

@@ -98,7 +98,7 @@ def _disk_of(image: Image) -> Disk:
     sizes = [part.start for part in image.parts if part.content == b""]
     size = next((each for each in _OTHER_FLOPPIES if each in sizes), 0)
     volume = fat12.formatted(dict(image.layout))
-    return Disk(pieces, files, size, through_linux=image.through_linux, formatted=volume)
+    return Disk(pieces, files, size, "", image.through_linux, volume, image.label)
 
 
 def _can_be_had(made: Made) -> bool:

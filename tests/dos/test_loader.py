@@ -55,7 +55,7 @@ def test_an_exe_may_lack_the_end_of_its_last_paragraph(tmp_path):
     ("image", "message"),
     [
         (lambda: b"", "is empty"),
-        (lambda: bytes(655_361), "at most 65,280 bytes"),
+        (lambda: bytes(65_281), "at most 65,280 bytes"),
         (lambda: b"MZ", "truncated: an EXE header takes 28 bytes"),
         (lambda: exe()[:-2], "truncated: its EXE header promises 49 bytes, and the file has 47"),
         (lambda: exe(pages=0), "header is longer"),

@@ -103,7 +103,7 @@ def test_the_prompt_survives_an_error_a_fault_and_ctrl_break(tmp_path):
     ],
 )
 def test_bad_input_gets_one_line(tmp_path, arguments, status, message):
-    sizes = {"empty.asm": 0, "empty.com": 0, "large.com": 1 << 20, "huge.exe": (4 << 20) + 1}
+    sizes = {"empty.asm": 0, "empty.com": 0, "large.com": 65281, "huge.exe": (4 << 20) + 1}
     for name, size in sizes.items():
         (tmp_path / name).write_bytes(bytes(size))
     (tmp_path / "binary.asm").write_bytes(bytes(range(256)))

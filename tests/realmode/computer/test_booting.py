@@ -151,14 +151,14 @@ def test_a_volume_is_as_mkfs_makes_it_and_takes_boot_code_after_its_description(
 
 
 @pytest.mark.parametrize(
-    ("named", "starter", "cycles"),
-    [("boot.asm", "qemu -fda", 100_000), ("boot.asm", "xxd", 3000), (".", "xxd", 100_000)],
+    ("named", "starter", "millions"),
+    [("boot.asm", "qemu -fda", 500), ("boot.asm", "xxd", 3), (".", "xxd", 500)],
 )
-def test_a_disk_for_qemu_or_from_a_folder_is_run_fast(named, starter, cycles):
+def test_a_disk_for_qemu_or_from_a_folder_is_run_fast(named, starter, millions):
     Path("run.sh").write_text(f"nasm boot.asm -o b.img\n{starter} b.img\n")
     launch = Launch.read(Path(named), Settings(cycles=3000, takes_projects_pace=True))
     with closing(launch.start()) as computer:
-        assert computer.settings.cycles == cycles
+        assert computer.settings.rate == millions * 10**6
 
 
 def test_a_hard_disk_has_63_sectors_on_a_track(run):
@@ -345,3 +345,16 @@ def test_a_source_with_errors_is_not_replaced_by_its_last_build(run):
     status, out, err = run(".")
     assert (status, out) == (125, "")
     assert "kernel.asm:2" in err
+
+
+def test_a_volume_has_the_label_that_mkfs_gives_it():
+    mkfs = "mkfs.fat -n MY_OS -C d.img 1440"
+    write(boot=FAT_BOOT)
+    Path("make.sh").write_text(
+        f"nasm boot.asm -o b.bin\nnasm kernel.asm -o k.bin\n{mkfs}\n"
+        "dd if=b.bin of=d.img conv=notrunc\nmcopy -i d.img k.bin ::system.sys\n"
+    )
+    assert main(["build", ".", "-o", "ours.img"]) == 0
+    subprocess.run([require("mkfs.fat"), *mkfs.split()[1:]], check=True, capture_output=True)
+    first_entry = slice(19 * 512, 19 * 512 + 12)
+    assert Path("ours.img").read_bytes()[first_entry] == Path("d.img").read_bytes()[first_entry]

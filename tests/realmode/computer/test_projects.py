@@ -511,13 +511,14 @@ def sources_in(name):
     return dict(programs.read(Path(name), BuildOptions()).assembly.sources)
 
 
-def test_a_com_file_that_is_too_big_runs_as_in_dosbox(project, capsys):
+def test_a_folders_com_file_that_is_too_big_runs_as_in_dosbox(project, capsys):
     """DOSBox 0.74 loads one segment of it."""
     ends = "mov ax, cs / add ah, 10h / mov ds, ax / mov al, [0] / mov ah, 4Ch / int 21h"
     project({"big.asm": f"bits 16 / org 100h / {ends} / times 70000 db 7"})
-    assert main(["--headless", "big.asm"]) == 0
-    assert "only its first 65,280 bytes are loaded" in capsys.readouterr().err
-    assert main(["build", "big.asm"]) == 0
+    assert main(["--headless", "big.asm"]) == main(["build", "big.asm"]) == 125
+    assert main(["--headless", "."]) == 0
+    assert "only 65,280 bytes of it are loaded" in capsys.readouterr().err
+    assert main(["build", "."]) == 0
     assert Path("big.com").stat().st_size > 70000
 
 
