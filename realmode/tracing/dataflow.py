@@ -33,6 +33,7 @@ MASKS = {name: mask << 32 * _SLOTS[whole] for name, (whole, mask) in PARTS.items
 MASKS |= {name: bit << 32 * ALL.index("eflags") for name, bit in FLAG_BITS.items()}
 SHIFTS = {name: (mask & -mask).bit_length() - 1 for name, mask in MASKS.items()}
 """Where each register and flag begins among the `Values`."""
+EVERY_BIT = (1 << 32 * len(ALL)) - 1  # Python is slower with -1, or any negative mask
 FLAGS = sum(MASKS[name] for name in FLAG_BITS)
 
 _MOVES = frozenset(

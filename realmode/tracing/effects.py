@@ -122,10 +122,12 @@ class DiffRules:
         (one, other), moves = self._readers, self._moves
         if not (moves and moves.may_pass) or one.site.may_be_padding or other.site.may_be_padding:
             return
+        unequal = one.after ^ other.after  # which no plain step changes
         for ours, theirs in one.steps_beside(other):
             if "call" in ours[2] or "call" in theirs[2]:
                 if not self._pass_service(ours, theirs, moves):
                     return
+                unequal = one.after ^ other.after
                 continue
             one.site = site = step_site(ours[2]["at"], ours[2]["bytes"])
             other.site = twin = step_site(theirs[2]["at"], theirs[2]["bytes"])
@@ -135,10 +137,10 @@ class DiffRules:
             kept, values, jump = changes_in(ours[3])
             after = before & kept | values
             kept, values, their_jump = changes_in(theirs[3])
-            their_after = their_before & kept | values
-            changed = before ^ after | their_before ^ their_after
-            unequal = before ^ their_before | after ^ their_after
-            if unequal & (changed | site.concerns | twin.concerns) or changed & site.unexpected:
+            their_after, changed = their_before & kept | values, before ^ after
+            if after ^ their_after != unequal or changed & site.unexpected:
+                return
+            if unequal and unequal & (changed | site.concerns | twin.concerns):
                 return
             if jump != their_jump and not self._is_like_jump((jump, their_jump)):
                 return
@@ -152,7 +154,7 @@ class DiffRules:
         call, (one, other) = ours[2].get("call", ""), self._readers
         kept, values, jump = changes_in(ours[3])
         is_alike = call == theirs[2].get("call") and ours[3:] == theirs[3:]
-        if not is_alike or jump is not None or ~kept & (_SP | _CS):
+        if not is_alike or jump is not None or kept & (_SP | _CS) != _SP | _CS:
             return False
         after, their_after = one.after & kept | values, other.after & kept | values
         changed = one.after ^ after | other.after ^ their_after

@@ -16,7 +16,7 @@ from emu.registers import FLAG_BITS
 from realmode.history.container import Record
 from realmode.history.shapes import check_of
 from realmode.tracing.addresses import Writes
-from realmode.tracing.dataflow import MASKS, SHIFTS, Values
+from realmode.tracing.dataflow import EVERY_BIT, MASKS, SHIFTS, Values
 from realmode.tracing.format import CHANGING, TRACE
 
 Step = tuple[bytes, bytes, Record, bytes, bytes]
@@ -58,9 +58,9 @@ _as_step = _line("step", "code", rf',"writes":\[{_WRITE}\]|').fullmatch
 _as_service = _line(
     "service", "meaning", rf'(?:,"writes":\[{_WRITE}(?:,{_WRITE})*\]|){_OUTPUT}'
 ).fullmatch
-_writes_in = re.compile(rb'"address":(\d+).*?,"data":"(\w+)').findall
+_writes_in = re.compile(rb'"address":(\d+)(?:,"name":"[^"]*")?,"data":"(\w+)').findall
 _numbers_in = re.compile(rb'"(\w+)":(\d+)').findall
-_BITS = {name.encode(): (mask, SHIFTS[name]) for name, mask in MASKS.items()}
+_BITS = {name.encode(): (EVERY_BIT & ~mask, SHIFTS[name]) for name, mask in MASKS.items()}
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -91,13 +91,13 @@ def record_of(step: Step) -> Record:
 @lru_cache(_MOST_CACHED)
 def changes_in(text: bytes) -> tuple[Values, Values, int | None]:
     """The bits of the registers that a step keeps, the values of the others, and its jump."""
-    kept, values, jump = -1, 0, None
+    kept, values, jump = EVERY_BIT, 0, None
     for name, digits in _numbers_in(text):
         if name == b"ip":
             jump = int(digits)
         else:
-            mask, shift = _BITS[name]
-            kept, values = kept & ~mask, values & ~mask | int(digits) << shift
+            others, shift = _BITS[name]
+            kept, values = kept & others, values & others | int(digits) << shift
     return kept, values, jump
 
 

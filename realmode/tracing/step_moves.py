@@ -21,7 +21,6 @@ from realmode.tracing.dataflow import (
     MASKS,
     Place,
     Values,
-    memory,
     stack,
 )
 from realmode.tracing.moves import Moves
@@ -312,19 +311,18 @@ def _is_same_instruction(translation: Translation) -> bool:
 
 def _aim(translation: Translation) -> tuple[int, bool]:
     """How much further on a step should write here, and whether its offset is an address."""
-    operand, flow = translation.own.site.target, translation.own.site.flow
+    site = translation.own.site
+    operand, flow = site.target, site.flow
     offset = operand.displacement & 0xFFFF
-    locations = [LOCATIONS[name] for name in (operand.base, operand.indexer) if name]
     if flow.displacement is not None and operand.base != "sp":
-        locations.append(flow.displacement)
         offset = translation.translated(flow.displacement, offset, 2)
     if operand.base:
         offset += translation.register(operand.base, before=True)
     if operand.indexer:
         offset += translation.register(operand.indexer, before=True) * operand.scale
     theirs = linear(translation.register(operand.segment, before=True), offset & 0xFFFF)
-    is_aimed = operand.base == "sp" or not translation.tracker.tags.keys().isdisjoint(locations)
-    return memory(operand).start(translation.before) - theirs, is_aimed
+    is_aimed = operand.base == "sp" or not translation.tracker.tags.keys().isdisjoint(site.pointers)
+    return site.target_place.start(translation.before) - theirs, is_aimed
 
 
 def _their_result(

@@ -11,7 +11,17 @@ from realmode.analysis.instructions import decode
 from realmode.analysis.instructions.effects import SHIFTS
 from realmode.analysis.instructions.instruction import DecodedInstruction, MemoryOperand
 from realmode.analysis.registers import PARTS
-from realmode.tracing.dataflow import FLAGS, MASKS, DataFlow, Values, data_flow
+from realmode.tracing.dataflow import (
+    EVERY_BIT,
+    FLAGS,
+    LOCATIONS,
+    MASKS,
+    DataFlow,
+    Place,
+    Values,
+    data_flow,
+    memory,
+)
 
 SAVING = "push", "pusha", "pushad", "pushf", "pushfd", "enter"
 _PUSHED = MemoryOperand("ss", "sp", "", 1, -1, 1)
@@ -56,7 +66,7 @@ class StepSite:
         self.concerns = self.may_change | self.results  # must be equal in a plain pair of steps
         if self.mnemonic in SAVING:
             self.concerns |= mask_of(PARTS[name].whole for name in self.read_registers)
-        self.unexpected = ~(self.may_change | FLAGS | MASKS["sp"]) | MASKS["cs"]
+        self.unexpected = EVERY_BIT & ~(self.may_change | FLAGS | MASKS["sp"]) | MASKS["cs"]
         self.may_be_padding = self.mnemonic == "nop" or skips_a_jump(instruction)
 
     def _results(self) -> Values:
@@ -71,6 +81,17 @@ class StepSite:
     @cached_property
     def flow(self) -> DataFlow:
         return data_flow(self.address, self.code)
+
+    @cached_property
+    def target_place(self) -> Place:
+        return memory(self.target)
+
+    @cached_property
+    def pointers(self) -> list[int]:
+        """The locations of the terms that add up to its target's offset."""
+        names, displacement = (self.target.base, self.target.indexer), self.flow.displacement
+        registers = [LOCATIONS[name] for name in names if name]
+        return registers if displacement is None else [*registers, displacement]
 
     @cached_property
     def has_fixed_flow(self) -> bool:
