@@ -113,10 +113,9 @@ class Console(Device):
                 self._files.write(file, data)
 
     def echo(self, character: int) -> None:
-        """At DOSBox's pace it is as there: grey in graphics, and Enter begins a new line."""
+        """DOSBox's is grey in graphics, and there Enter begins a new line."""
         video = self.video
-        is_dosbox = self._machine.clock.as_in_dosbox and video.line_feed_returns
-        if not is_dosbox or self._redirected(STANDARD_OUTPUT):
+        if not video.as_in_dosbox or self._redirected(STANDARD_OUTPUT):
             self.write(bytes((character,)))
             return
         self.terminal.announce(bytes((character,)))

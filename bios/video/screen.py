@@ -38,6 +38,7 @@ class BiosScreen(Device):
         self.was_used = False  # something was shown, which may be gone now
         self.line_feed_returns = True  # for DOS, as under DOSBox; not under emu8086
         self.as_in_qemu = False  # see bios/qemu.py
+        self.as_in_dosbox = False  # where its version 0.74 departs from DOS, and authors rely on it
         self.mode = 3
         self.surface: Surface = Text(self.memory, MODES[3])
         for height, offset in fields.ROM_FONTS.items():

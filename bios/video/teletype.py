@@ -64,7 +64,7 @@ class Teletype(BiosScreen):
         """What `teletype` would do with each character, a row's worth at a time."""
         ram, surface = self.ram, self.surface
         column, row, columns, last_row = ram[CURSORS], ram[CURSORS + 1], ram[COLUMNS], ram[LAST_ROW]
-        self.was_used = True
+        self.was_used, feed = True, self._feed if self.as_in_dosbox else surface.feed
         for text, returns, feeds in _runs(data):
             start = 0
             while start < len(text):
@@ -72,12 +72,18 @@ class Teletype(BiosScreen):
                 surface.type_run(0, column, row, part, _WHITE)
                 start, column = start + len(part), column + len(part)
                 if column == columns:
-                    column, row = 0, row + 1 if row < last_row else surface.feed(0, 0, row)
+                    column, row = 0, row + 1 if row < last_row else feed(0, 0, row)
             if returns or (feeds and self.line_feed_returns):
                 column = 0
             if feeds:
-                row = row + 1 if row < last_row else surface.feed(0, column, row)
+                row = row + 1 if row < last_row else feed(0, column, row)
         self.move_cursor(0, column, row)
+
+    def _feed(self, page: int, column: int, row: int) -> int:
+        if not (self.as_in_dosbox and self.is_text):
+            return self.surface.feed(page, column, row)
+        self._scroll_page(page, 1)  # The new row is grey on black, whatever was above it.
+        return row
 
     def teletype(self, page: int, code: int, colour: int = 0, recolour: bool = False) -> None:
         """One character for DOS. The colour counts only with `recolour`.
@@ -138,5 +144,5 @@ class Teletype(BiosScreen):
             row -= 1
             self._scroll_page(page, 1)
         elif row == ram[LAST_ROW] + 1:
-            row = self.surface.feed(page, column, row - 1)
+            row = self._feed(page, column, row - 1)
         self.move_cursor(page, column, row)

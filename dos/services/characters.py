@@ -83,7 +83,8 @@ def write_string(dos: Dos) -> None:
     if len(text) == _WHOLE_SEGMENT:
         dos.machine.report("INT 21h/09h found no $ to end the string at DS:DX", "service")
     dos.console.write(text)
-    dos.regs.al = ord("$")
+    if not dos.console.video.as_in_dosbox:
+        dos.regs.al = ord("$")
 
 
 @INT21.function(0x0A)

@@ -63,6 +63,9 @@ class Loader:
                 self._dos.bios.video.line_feed_returns = False
             if not program.boots:
                 regs.edx = regs.esi = regs.edi = regs.ebp = 0  # emu8086's programs rely on it
+        video = self._dos.bios.video
+        is_for_dosbox = self._machine.clock.as_in_dosbox and video.line_feed_returns
+        video.as_in_dosbox = is_for_dosbox and bool(program.folder) and not program.boots
         if not self.placements and (program.folder or self._machine.clock.as_in_dosbox):
             from realmode.computer.absent_memory import report_searches
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import realmode
 from realmode.cli import main
 from realmode.computer.launch import Launch
 from realmode.computer.settings import Settings
@@ -69,14 +68,24 @@ def test_the_pace_that_an_author_asks_for_is_taken(file, text, cycles):
         assert computer.settings.cycles == cycles
 
 
-@pytest.mark.parametrize(("options", "row"), [({}, 0), ({"cycles": 3000}, 1)])
-def test_enter_is_echoed_as_in_dosbox_at_its_pace(options, row):
-    """DOSBox 0.74 adds a line feed, and DOS does not."""
-    write("p.asm", "mov ah, 1 / int 21h / mov ah, 3 / mov bh, 0 / int 10h")
-    pc = realmode.load("p.asm", **options)
-    pc.type("{Enter}")
-    pc.run()
-    assert pc.regs.dh == row
+BLUE_SCREEN = "mov ax, 600h / mov bh, 1Eh / xor cx, cx / mov dx, 184Fh / int 10h"
+PRINT = "mov ah, 9 / mov dx, lines / int 21h"
+
+
+@pytest.mark.parametrize(
+    ("code", "in_dos", "in_dosbox"),
+    [
+        ("mov ah, 1 / int 21h / mov ah, 3 / mov bh, 0 / int 10h / mov al, dh", 0, 1),
+        (f"mov al, 5 / {PRINT}", ord("$"), 5),
+        (f"{BLUE_SCREEN} / {PRINT} / mov ah, 8 / mov bh, 0 / int 10h / mov al, ah", 0x1E, 7),
+    ],
+)
+def test_a_folder_at_dosboxs_pace_has_its_console(code, in_dos, in_dosbox):
+    """As measured on DOSBox 0.74: Enter's echo, AL after a string, and a row that scrolls in."""
+    write("p.asm", f"{code} / mov ah, 4Ch / int 21h", "lines times 25 db 10 / db '$'")
+    ways = ["."], ["p.asm", "--cycles", "3000"], [".", "--cycles", "3000"]
+    statuses = [main(["--headless", "--keys", "{Enter}", *each]) for each in ways]
+    assert statuses == [in_dos, in_dos, in_dosbox]
 
 
 @pytest.mark.parametrize(
