@@ -1,6 +1,5 @@
 """What a machine serves, read from its tables. `python -m tests.services` rewrites the manual's."""
 
-from itertools import groupby
 from pathlib import Path
 
 from bios.disk import Floppy
@@ -27,44 +26,40 @@ def every_call(machine):
     return [(v, ax, mask) for v in sorted(tables) for ax, mask, _ in functions(tables[v][0])]
 
 
-def _row(*cells):
-    return "| " + " | ".join(cells) + " |"
+def _listing(title, rows):
+    """Labels that mean the same share a line."""
+    labels = {}
+    for label, meaning in rows:
+        labels.setdefault(meaning, []).append(label)
+    yield f"\n## {title}\n\n```text"
+    for meaning, each in labels.items():
+        if len(each) > 0x80:  # function 0 of nearly every number
+            each = ["xx00h", *(label for label in each if not label.endswith("00h"))]
+        yield f"{' '.join(each):11}  {meaning}"
+    yield "```"
 
 
-def _services(table):
-    yield f"\n### INT {table.vector:02X}h: {table.title}\n"
-    yield _row("function", "meaning") + "\n" + _row("---", "---")
-    numbers = {}
-    for ax, mask, service in functions(table):
-        label = {0: "any", 0xFF00: f"{ax >> 8:02X}h", 0xFFFF: f"{ax:04X}h"}[mask]
-        numbers.setdefault(meaning_of(service), []).append(label)
-    for meaning, labels in numbers.items():
-        if len(labels) > 0x80:  # function 0 of nearly every number
-            labels = ["xx00h", *(label for label in labels if not label.endswith("00h"))]
-        yield _row(" ".join(labels), meaning)
+def _label(ax, mask):
+    return {0: "any", 0xFF00: f"{ax >> 8:02X}h", 0xFFFF: f"{ax:04X}h"}[mask]
 
 
 def _lines():
     machine = Computer(Settings()).machine
     Floppy(machine, bytes(512))
     tables = [table for _, (table, _) in sorted(machine.interrupts.tables.items())]
-    yield "\n## Services\n"
-    yield _row("interrupt", "meaning") + "\n" + _row("---", "---")
-    for table in tables:
-        if table.selector is None:
-            yield _row(f"{table.vector:02X}h", table.title)
-    for table in tables:
-        if table.selector:
-            yield from _services(table)
-    yield "\n## Ports\n"
-    yield _row("port", "meaning") + "\n" + _row("---", "---")
-    for name, ports in groupby(sorted(machine.ports.table.items()), lambda each: each[1].name):
-        yield _row(" ".join(f"{number:02X}h" for number, _ in ports), name)
-    yield "\n## Video modes\n"
-    yield _row("mode", "kind", "pixels", "colours") + "\n" + _row(*["---"] * 4)
-    for number, mode in sorted(MODES.items()):
-        size = f"{mode.width}x{mode.height}"
-        yield _row(f"{number:02X}h", mode.storage, size, str(mode.colours or "mono"))
+    single = ((f"{each.vector:02X}h", each.title) for each in tables if not each.selector)
+    yield from _listing("Interrupts with one meaning", single)
+    for table in filter(lambda each: each.selector, tables):
+        rows = ((_label(ax, mask), meaning_of(service)) for ax, mask, service in functions(table))
+        yield from _listing(f"INT {table.vector:02X}h: {table.title}", rows)
+    ports = sorted(machine.ports.table.items())
+    chips = ((f"{number:02X}h", port.name.partition(":")[0]) for number, port in ports)
+    yield from _listing("Ports", chips)
+    modes = (
+        (f"{number:02X}h", f"{mode.width}x{mode.height} {mode.storage}, {mode.colours or 'mono'}")
+        for number, mode in sorted(MODES.items())
+    )
+    yield from _listing("Video modes, and their colours", modes)
 
 
 def page():

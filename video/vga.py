@@ -1,4 +1,15 @@
-"""The registers of a VGA, and the ports that reach them."""
+"""The registers of a VGA, and the ports that reach them. A video mode is a set of their values.
+
+    3C0h       the attribute controller: which of the palette's colours the sixteen are
+    3C2h       the output register: the clock, and whether the next ports are at 3Dxh or 3Bxh
+    3C4h 3C5h  the sequencer: which planes of memory a store reaches
+    3C7h-3C9h  the palette, or DAC: the red, green and blue of 256 colours
+    3CEh 3CFh  the graphics controller: how a store is mixed with what the planes hold
+    3D4h 3D5h  the CRT controller: the picture's size, where in memory it starts, and the cursor
+    3DAh       the status, with the retrace
+
+Of a pair of ports, the first takes a register's number and the second its value.
+"""
 
 from __future__ import annotations
 

@@ -1,17 +1,15 @@
 """Our strict builds against what MASM 5.10 with LINK, JWasm and NASM made of the same programs.
 
 Each line of reference/*.tsv has a probe, the tool's answer and, if ours differs, the reason, which
-docs/comparison.md explains. reference/compare.py writes them.
+reference/reasons.py explains. reference/compare.py writes them.
 """
-
-from pathlib import Path
 
 import pytest
 
 pytest.importorskip("iced_x86", reason="iced-x86 has no wheel for this host")
 
+from tests.asm.reference import reasons
 from tests.asm.reference.answers import PROBES, matches, ours, stored_in
-from tests.asm.reference.reasons import REASONS
 
 
 @pytest.mark.parametrize("tool", PROBES)
@@ -20,9 +18,8 @@ def test_we_differ_only_where_a_reason_is_given(tool):
     rows = [(*line.split("\t"), "", "")[:3] for line in lines]
     assert len(rows) > 200
     differing = {probe for probe, real, _ in rows if not matches(probe, real, ours(tool, probe))}
-    assert differing == {probe for probe, _, reason in rows if reason in REASONS}
+    assert differing == {probe for probe, _, reason in rows if reason in reasons.REASONS}
 
 
-def test_the_docs_give_every_reason():
-    page = Path(__file__).parents[2].joinpath("docs", "comparison.md").read_text("utf-8")
-    assert [reason for reason in REASONS if f"| {reason} |" not in page] == []
+def test_every_reason_is_explained():
+    assert reasons.REASONS - {*reasons.__doc__.splitlines()} == set()

@@ -1,4 +1,58 @@
-"""Sorts the differences that remain. docs/comparison.md has a row for each reason."""
+"""Sorts the differences from the real assemblers that remain. Each kind, and why it stays:
+
+we are laxer
+    `--strict` misses a refusal: a negative shift count, `db -7 and -2`, `STOS` of a variable
+    that ES does not reach, a second `ELSE`, a segment reopened with other attributes, `%assign`
+    of an address. What we build is what the line says.
+the tool is laxer
+    The tool builds a line that cannot do what it says, mostly with a warning: `jmp al`, `inc
+    a_structure`, `if 2 > 1`, `imul ax, 3` before `.186`, NASM's `db 1 2`. An error serves
+    better. Also `group equ 3` and a few such names.
+the tool guesses
+    MASM 5 warns and drops part of the line, as in `a equ 1,2`, or makes a broken jump. We keep
+    the whole line's meaning.
+no warning
+    The bytes agree, but only the tool warns: a structure used as a word, or NASM's `resb` in
+    `.text`, which most COM programs have.
+odd operand
+    An operator on something that it is not meant for, such as `length ax`, `low a_structure` or
+    `offset a_segment`, and some bits of `.TYPE`. The two tools seldom agree with each other
+    here.
+label as a variable
+    A code label or `$` as an operand of `MOV`, `ADD` and so on. MASM 5 warns and reads through
+    DS, and JWasm takes the address or refuses. Where we read memory, it is through the register
+    that reaches the label.
+another segment
+    With `ds:x`, where DS is assumed to hold another segment than that of `x`, MASM 5 and TASM
+    count from that other segment, and so do we. Where that is out of reach, LINK refuses, and
+    we count from the segment of `x`. JWasm always does, and with `cs:` we do not follow it.
+layout
+    Simplified segments start on a paragraph, a segment is 16-bit unless it says `USE32`, and
+    `ALIGN` after data fills with zeros. LINK moves a stack to a paragraph, and JWasm aligns and
+    orders segments and builds frames its own way. Moving things would change the programs that
+    recordings were made with.
+one reading
+    A source is read once. So `IF2` is false, `.ERR1` counts, a text macro must be defined above
+    its use, `.TYPE` knows no later name, and an `EQU` of a later name is a number, where JWasm
+    makes it text.
+`$` in a pattern
+    Inside `DUP`, `$` is where the `DUP` starts, as in MASM 5; JWasm moves it on.
+macro arguments
+    Brackets and blanks keep an argument whole here, so that `m [bx + 2]` works, and `<>` count
+    only around a whole argument. NASM's `%defstr` keeps the blanks of a `%define`, and we put
+    one between all tokens.
+JWasm
+    JWasm counts in 64 bits without a sign after `NOT`, takes `mov [bx], 5` and `dw 1.5`, loses
+    `HIGH` of an address in an EXE, and stores `dt 255` in binary. There we follow MASM 5.
+sums of addresses
+    NASM refuses `start * 2` or `start + fin`, or leaves the origin out. We work it out.
+`<=>`
+    NASM 2.16.01 gives 0 for less, where its manual says -1. We give -1.
+not supported
+    We refuse `ESC`, `END start+1`, `(2)(3)` and `MOV CS`; and NASM's `%arg`, `%local`,
+    `%defalias`, `%ifenv`, `%eval`, `__float32__` and its kin, 8-bit and hexadecimal reals, and
+    `[bx+bx-bx]`.
+"""
 
 import re
 

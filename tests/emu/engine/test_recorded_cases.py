@@ -66,6 +66,6 @@ def test_agreement_with_the_hardware(engine, monkeypatch):
 
 
 def test_the_manual_counts_the_known_failures():
-    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/evidence.md").read_text(encoding="utf-8")
     passing, total = re.search(r"(\d+) of (\d+) single", page.replace(",", "")).groups()
     assert int(total) - int(passing) == len(known_failures())

@@ -1,4 +1,4 @@
-; docs/strict.md lists these. Each digit is 1 where we do as Intel says that a 386 does.
+; docs/pc.md lists these. Each digit is 1 where we do as Intel says that a 386 does.
 ;: output 1111111
 %macro tell 0
         setz dl
