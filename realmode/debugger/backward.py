@@ -157,7 +157,7 @@ class Backward:
 
     def _entrance(self, macro: Expansion) -> list[Breakpoint]:
         """They stop at its first instruction, unless a loop of its own has led there."""
-        cpu, first, jumped = self._computer.machine.cpu, next(iter(macro.instructions)), -1
+        cpu, first, jumped = self._computer.machine.cpu, macro.start, -1
 
         def note_jump() -> Value:
             nonlocal jumped

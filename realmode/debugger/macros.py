@@ -59,14 +59,19 @@ class Expansion:
         source = code.source
         while address - 1 in self and (span := source.span_at(address - 1)):
             address = source.address_of(span)
+        self.start = address
+        self._data: list[int] = []  # which may be instructions that were written as bytes
         while address in self and (span := source.span_at(address)):
             segment, end = source.segment_of(span), source.address_of(span) + span.size
+            if not span.is_code:
+                self._data.append(address)
             while span.is_code and address < end:
                 instruction = code.decode(address, address - (segment << 4))
                 self.instructions[address] = instruction
                 self._following[address] = [at.address for at in successors(instruction, segment)]
                 address += instruction.size
             address = end
+        self._end = address
 
     def __contains__(self, address: int) -> bool:
         return self._code.lines_at(address)[: len(self._lines)] == self._lines
@@ -80,7 +85,8 @@ class Expansion:
         beyond = {to for each in self._following.values() for to in each if to not in self}
         after_calls = map(self._code.after, self.where(self._code.is_call))
         unknown = self.where(lambda address: not self._following[address])
-        return {*beyond, *unknown, *(each for each in after_calls if each not in self)}
+        beyond.update(each for each in after_calls if each not in self)
+        return {*beyond, self._end, *unknown, *self._data}
 
     def jumps_to(self, target: int) -> list[int]:
         return self.where(lambda address: target in self._following[address])
