@@ -12,6 +12,7 @@ from realmode.debugger.macros import Expansion, depth_at, shared
 from realmode.debugger.motion import Pause, Point
 from realmode.debugger.operands import Value
 from realmode.debugger.past import Event, Past
+from realmode.debugger.snapshots import Snapshots
 from realmode.debugger.timeline import Timeline
 from realmode.debugger.waits import Waits
 from realmode.debugger.writers import last_change, last_write, shown_at
@@ -101,12 +102,17 @@ class Backward:
         timeline.wake()
         return Pause("end" if timeline.ending else "pause")
 
-    def through_all(self) -> Work[Pause]:
-        """Come to the present again from the start, with no snapshot left in between."""
+    def through_all(self) -> Work[Pause | None]:
+        """Come to the present again from the start, and take all snapshots anew on the way."""
         timeline, end = self._timeline, self._timeline.now
-        timeline.restore(timeline.snapshots.at_time(timeline.start))
-        timeline.snapshots.drop_after(timeline.start)
-        yield from timeline.replay(end)
+        old, timeline.snapshots = timeline.snapshots, Snapshots()
+        timeline.snapshots.keep(first := old.at_time(timeline.start))
+        try:
+            timeline.restore(first)
+            yield from timeline.replay(end)
+        except GeneratorExit:
+            timeline.snapshots = old
+            raise
         return Pause("end" if timeline.ending else "pause")
 
     def run(self, breakpoints: Sequence[Breakpoint]) -> Work[Pause | None]:

@@ -38,7 +38,8 @@ class Inspector:
 
     def calls(self) -> list[macros.Call]:
         """The frames, with the macros that are in use in them."""
-        return macros.calls(self.code, self.frames(), self._depth)
+        shown = self.code.lines_at(self._address)[: self._depth + 1]
+        return macros.calls(self.code, self.frames(), shown)
 
     @property
     def _address(self) -> int:

@@ -37,12 +37,11 @@ def depth_at(code: Code, address: int, came_from: Lines = ()) -> int:
     return max(0, min(entered, len(lines) - 1))
 
 
-def calls(code: Code, frames: list[Frame], depth: int) -> list[Call]:
-    """Innermost first. A macro is named by the statement that uses it."""
+def calls(code: Code, frames: list[Frame], shown: Lines) -> list[Call]:
+    """Innermost first, from the `shown` lines. A macro is named by the statement that uses it."""
     rows = []
     for index, frame in enumerate(frames):
-        lines = code.lines_at(linear(frame.segment, frame.offset))
-        lines = lines if index else lines[: depth + 1]
+        lines = code.lines_at(linear(frame.segment, frame.offset)) if index else shown
         for use, line in zip(lines[-2::-1], lines[:0:-1], strict=True):
             rows.append(Call(" ".join(use.statement.split()), line, index))
         rows.append(Call(frame.name, lines[0] if lines else frame.location, index))

@@ -318,13 +318,20 @@ class Debugger(Inspector):
         self._go_back(self._backward.to_screen_change(x, y, what), f"Nothing has changed {what}")
 
     def count_lines(self) -> None:
-        """From now on, and in the run so far, which is replayed for that."""
+        """From now on, and in the run so far, which is replayed unless the user gives up."""
         if self.counts is None:
             self.require_stopped()
-            self.counts = LineCounts(self.computer, self.code.files)
-            self.timeline.carry("counts", self.counts)
-            if self.timeline.furthest > self.timeline.start:
-                self._begin(self._explaining(self._backward.through_all()), searching=True)
+            counts = LineCounts(self.computer, self.code.files)
+            self.timeline.carry("counts", counts)
+            if self.timeline.furthest == self.timeline.start:
+                self.counts = counts
+            else:
+                self._go_back(self._recount(counts))
+
+    def _recount(self, counts: LineCounts) -> Work[Pause | None]:
+        pause = yield from self._backward.through_all()
+        self.counts = counts
+        return pause
 
     def advance(self) -> Pause | None:
         """Carry the motion on for a moment. Returns why it stopped, once it has."""

@@ -49,6 +49,7 @@ class Timeline:
         self._journal = computer.dos.journal
         self.is_replaying = False
         self._work = 0.0  # seconds since the last snapshot
+        self._cost = 0.0  # of that snapshot
         self._interval = _SNAPSHOT_SECONDS
         computer.dos.start_journal()
         computer.output.pass_on(self._pass_on)
@@ -134,7 +135,9 @@ class Timeline:
         started = thread_time()
         if not self.ending:
             self.snapshots.keep(self.mark())
-        self._interval = max(_SNAPSHOT_SECONDS, _WORK_PER_SNAPSHOT * (thread_time() - started))
+        before, self._cost = self._cost, thread_time() - started
+        # One slow snapshot may have met Python's garbage collector.
+        self._interval = max(_SNAPSHOT_SECONDS, _WORK_PER_SNAPSHOT * min(before, self._cost))
         self._work = 0
 
     def replay(self, end: int) -> Work[None]:

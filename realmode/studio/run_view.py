@@ -46,7 +46,7 @@ class RunView(QObject):
         self._debugger: Debugger | None = None
         self._is_set_aside = False  # while another program's tab is in front
         self._remarks: dict[Problem, int | None] = {}
-        self._counts_lines = False
+        self.counts_lines = False
 
     @property
     def debugger(self) -> Debugger | None:
@@ -98,7 +98,7 @@ class RunView(QObject):
         """How often each line has run so far. None during a search."""
         if self.debugger and self.debugger.searching:
             return None
-        if not (self._counts_lines and self.debugger and self.debugger.counts):
+        if not (self.counts_lines and self.debugger and self.debugger.counts):
             return {}
         by_file: dict[str, dict[int, int]] = {}
         moved = {file: lines for file, _, lines in self._versions()}

@@ -142,7 +142,7 @@ class Runner(RunView):
         self._debugger = debugger = self.case(self._remark) if self.case else self._debug(program)
         debugger.real_time = True
         debugger.on_new_source.add(self.loaded.emit)
-        if self._counts_lines:
+        if self.counts_lines:
             debugger.count_lines()
         self._input = LiveInput(debugger)
         self.started.emit()
@@ -217,7 +217,7 @@ class Runner(RunView):
         self.start(run)
 
     def count_lines(self, is_on: bool) -> None:
-        self._counts_lines = is_on
+        self.counts_lines = is_on
         if is_on and self.debugger and not self.debugger.counts:
             was_running = self.is_running
             self.move(lambda debugger: debugger.count_lines())

@@ -20,7 +20,10 @@ _MOST_STOPS = 1 << 30  # a slider counts in 32 bits
 
 def _sentence(runner: Runner, debugger: Debugger) -> str:
     if debugger.searching:
-        return "Looking through the past… F9 gives up."
+        timeline, rate = debugger.timeline, debugger.computer.machine.clock.rate
+        is_counting = runner.counts_lines and not debugger.counts
+        doing = "Counting the lines that have run" if is_counting else "Looking through the past"
+        return f"{doing}: at {timeline.now // rate} s of {timeline.furthest // rate}… F9 gives up."
     if debugger.moving and debugger.is_repeating:
         return f"Repeating your keys and clicks, with {len(debugger.inputs.pending):,} to go."
     if debugger.moving and debugger.is_at_prompt:

@@ -71,7 +71,7 @@ def test_a_loop_to_a_macros_first_line_stays_inside(debug_lines):
         ("nop|jmp away|nop", "away: mov si, 2"),
         ("mov ax, away|jmp ax|nop", "away: mov si, 2"),
         ("nop|db 90h, 90h", "mov si, 1"),
-        ("db 0EBh, 3", "away: mov si, 2"),
+        ("nop|db 0EBh, 3", "away: mov si, 2"),
         ("nop|ret", "mov si, 3"),
         ("jmp %%on|db 'text'|%%on: mov ah, 2|int 21h", "mov si, 1"),
     ],

@@ -30,6 +30,19 @@ def test_counts_cover_the_run_so_far_and_follow_it_back_and_forth(debug_lines):
     assert counts(rig) == {2: 1, 3: 7, 4: 7, 5: 1, 6: 1}
 
 
+def test_giving_up_a_count_leaves_the_run_where_it_was(debug_lines):
+    rig = debug_lines("again: inc ax|adc bx, 0|jmp again")
+    rig.run_for(0.3)
+    rig.interrupt()
+    state = rig.state()
+    rig.count_lines()
+    rig.advance()
+    rig.interrupt()
+    assert (rig.state(), rig.counts) == (state, None)
+    rig.go("count_lines")
+    assert sum(counts(rig).values()) == pytest.approx(900_000, rel=0.01)
+
+
 @pytest.mark.parametrize(
     "wait",
     [
