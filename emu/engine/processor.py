@@ -128,7 +128,7 @@ class Processor(Core):
         ran, limit = begun.value, self.progress.limit.value
         turned_back = self._pages.open_missed()
         begun.value, self.is_restarting = 0, False
-        if turned_back or status not in (0, unicorn.INVALID_INSTRUCTION):
+        if turned_back or status:
             self.hidden.repair_flags_after_exit()
         self.load_registers()
         self.translations.flag_mends.after_slice(address := (regs.cs << 4) + regs.eip)

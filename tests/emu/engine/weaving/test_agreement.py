@@ -17,7 +17,7 @@ def test_this_build_is_listed_as_tested():
     assert trust.fingerprint() in trust.TESTED_BUILDS
 
 
-RARE_KINDS = 216737, 525640, 555483, 559571, 576123, 578126, 800671, 1019488
+RARE_KINDS = 216737, 525640, 555483, 559571, 576123, 578126, 800671, 1019488, 1108698
 
 
 @pytest.mark.parametrize("seed", [*range(24), *RARE_KINDS])
