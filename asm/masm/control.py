@@ -122,7 +122,10 @@ def _else(module: Module, cursor: Cursor) -> None:
 
 def _elseif(module: Module, cursor: Cursor) -> None:
     _else(module, cursor)
-    _jump(module, _condition(cursor), False, module.blocks[-1].again)
+    if cursor.key:
+        _jump(module, _condition(cursor), False, module.blocks[-1].again)
+    else:
+        module.warn("this has no condition, so it is taken as .ELSE, as MASM 6 does")
 
 
 def _endif(module: Module, cursor: Cursor) -> None:

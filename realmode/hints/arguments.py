@@ -69,9 +69,11 @@ def _look_at_string(
     beyond = watched.end_of(variable)
     if end < beyond:
         return
+    rest = watched.ram[beyond:end]
+    is_caption = rest.strip(b"\0").isdigit()  # of a number, which has room to spare
     if other := _next_message(watched, beyond, end):
         what = f"`{other.name}` too"
-    elif _is_garbage(watched.ram[beyond:end]):
+    elif _is_garbage(rest) and not is_caption:
         what = "whatever follows it in memory"
     else:
         return

@@ -42,6 +42,8 @@ def _reason(watched: WatchedProgram, step: Step, origins: Origins | None) -> str
     if divisor == 0:
         origin = _last_set(watched, origins, step.registers[0])
         return f"{division}.{origin} Test the divisor for 0 first."
+    if step.registers[0] == high:
+        return f"{division}. {operand} is half of the dividend, so divide by another register."
     quotient = abs(dividend) // abs(divisor) * (1 if (dividend < 0) == (divisor < 0) else -1)
     clear = extend if signed else f"`mov {high}, 0`"
     held = values.hexadecimal(upper, bits)
