@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +16,7 @@ from asm.linker import Linked, link
 from asm.model import PROCESSORS, Dialect
 from asm.program import DIALECTS, Assembly, AssemblyError, Diagnostic
 from asm.sources import Sources
+from asm.tools import ships_masm_5
 
 if TYPE_CHECKING:
     from asm.scripts.recipes import Recipe
@@ -134,7 +135,8 @@ def _program(job: _Job, chosen: str | None, strict: bool, cpu: int) -> Assembly:
             with suppress(AssemblyError):  # being strict must not change whose source it is
                 dialects = [_first_to_build(job, dialects)[0].dialect]
         dialects = [strictly(dialects[0], texts.values())]
-    built, refusals = _first_to_build(job, dialects)
+    tries = dialects if chosen or strict else _and_then_masm_5(job, dialects)
+    built, refusals = _first_to_build(job, tries)
     listed = job.sources.listed()
     warnings = [*verdict.warnings, *built.layout.report.diagnostics()]
     if verdict.witness and refusals:
@@ -162,6 +164,13 @@ def _program(job: _Job, chosen: str | None, strict: bool, cpu: int) -> Assembly:
     )
 
 
+def _and_then_masm_5(job: _Job, dialects: list[Dialect]) -> Iterator[Dialect]:
+    """It lets the most pass, so a project that has it in any folder may rely on that."""
+    yield from dialects
+    if dialects[0].name != "nasm" and ships_masm_5(job.paths[0], job.sources):
+        yield Dialect.named("masm5")._replace(cpu=dialects[0].cpu)
+
+
 def _refused_by_its_own(verdict: Verdict, refused: AssemblyError) -> Diagnostic:
     assert verdict.witness
     error = next(each for each in refused.diagnostics if each.severity == "error")
@@ -183,7 +192,7 @@ def _doubt(job: _Job, built: _Built, rivals: Sequence[Dialect]) -> Diagnostic | 
     return None
 
 
-def _first_to_build(job: _Job, dialects: Sequence[Dialect]) -> tuple[_Built, list[AssemblyError]]:
+def _first_to_build(job: _Job, dialects: Iterable[Dialect]) -> tuple[_Built, list[AssemblyError]]:
     """Also gives the refusals of earlier dialects. If none builds, it raises the first one's."""
     refusals: list[AssemblyError] = []
     for dialect in dialects:

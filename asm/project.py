@@ -48,6 +48,8 @@ def programs_in(folder: Path, sources: Sources) -> Choice:
     found = _whole_sources(folder, sources)
     chosen = [each for each in recipes if not set(found).isdisjoint(each.sources)]
     unscripted = [path for path in found if not any(path in each.sources for each in chosen)]
+    if chosen:
+        unscripted = [path for path in unscripted if _is_program(Synopsis(path, sources))]
     if len({each.folder for each in chosen}) == 1:
         chosen = foremost(chosen, folder)
     by_main = {each.main: each for each in chosen}
@@ -225,7 +227,8 @@ def _sources_of_objects(path: Path, sources: Sources) -> list[Path]:
 
 
 def _is_program(synopsis: Synopsis) -> bool:
-    return synopsis.starts or (synopsis.exits and not synopsis.publics)
+    is_main = not synopsis.publics or synopsis.path.stem.lower() == "main"
+    return synopsis.starts or (synopsis.exits and is_main)
 
 
 def _not_included(synopses: list[Synopsis]) -> list[Synopsis]:

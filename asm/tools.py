@@ -36,6 +36,12 @@ def assembler_of(path: Path, sources: Sources) -> tuple[str, Path] | None:
     return found.popitem() if len(found) == 1 else None
 
 
+def ships_masm_5(path: Path, sources: Sources) -> bool:
+    project = sources.project_of(path)
+    program = sources.anywhere(["masm.exe"], project) if project else None
+    return bool(program and _is_masm_5(program, sources))
+
+
 def _is_masm_5(program: Path, sources: Sources) -> bool:
     with suppress(FatalError):
         return b"Macro Assembler Version 5." in sources.read_bytes(program)

@@ -21,6 +21,8 @@ RESET_OFFSET = 0xFFF0
 _RETURN_OFFSET, _END_IRQ_OFFSET, _END_SLAVE_IRQ_OFFSET = 0x1080, 0x1090, 0x10A0
 _SLEEP_OFFSET, _AWAKE_OFFSET = 0x10C0, 0x10C2  # before and after an STI and a HLT
 _IGNORED_VECTORS = (0x01, 0x02, 0x04, 0x1B, 0x1C, 0x4A)
+_IBMS_ENTRY_POINTS = {0x08: 0xFEA5, 0x09: 0xE987, 0x10: 0xF065, 0x16: 0xE82E, 0x1A: 0xFE6E}
+_JUMP_FAR = b"\xea"
 _END_IRQ = bytes.fromhex("50 B020 E620 58 CF")  # PUSH AX, end of interrupt, POP AX, IRET
 END_SLAVE_IRQ = bytes.fromhex("50 B020 E6A0 E620 58 CF")
 _EQUIPMENT = 0x0027  # 80x25 colour, a mouse, a coprocessor and one floppy drive
@@ -129,6 +131,12 @@ class System(Device):
             interrupts.halted = False
         elif regs.cs == rom.SEGMENT and regs.ip in (_SLEEP_OFFSET, _SLEEP_OFFSET + 1):
             regs.ip = _AWAKE_OFFSET
+
+
+def add_ibms_entry_points(machine: Machine) -> None:
+    """Every BIOS has kept its handlers where IBM's first had them, and programs call them there."""
+    for vector, offset in _IBMS_ENTRY_POINTS.items():
+        machine.rom.place(offset, _JUMP_FAR + machine.memory.read(vector * 4, 4))
 
 
 def _fault(vector: int, message: str) -> Services[System]:

@@ -156,6 +156,8 @@ def _cut(
         string, before, word, after = match.groups()
         if string and "&" in string:
             pieces += [text[done : match.start()], *_cut(string, numbers, module, quoted=True)]
+        elif word and text[match.start() - 1 : match.start()] == "." and f".{key(word)}" in numbers:
+            pieces += [text[done : match.start() - 1], numbers[f".{key(word)}"]]
         elif word and key(word) in numbers:
             joined = text[match.start() - 1 : match.start()] == "&"
             if quoted and not (before or after or joined):

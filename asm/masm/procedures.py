@@ -11,6 +11,7 @@ from asm.masm.names import LANGUAGES, declare_extern, parse_type
 from asm.model import FAR, NEAR, TYPES, WORD, Name, Scope, Type, Value
 from asm.statements import Label
 from asm.tokens import Cursor, is_name
+from asm.x86.instruction import Instruction
 from asm.x86.registers import REGISTER_SIZES, REGISTERS
 
 _LEFT_TO_RIGHT = ("pascal", "basic", "fortran")
@@ -240,9 +241,9 @@ def leave(module: Module, mnemonic: str, operands: list[Node]) -> tuple[str, lis
     if not module.procedures:
         return mnemonic, operands
     is_tasm = module.dialect.name == "tasm"
-    if mnemonic == "iret" and (is_tasm or module.mode.may_be_masm_5()):
-        return mnemonic, operands
     procedure = module.procedures[-1]
+    if mnemonic == "iret" and (is_tasm or _leaves_as_masm_5(module, procedure)):
+        return mnemonic, operands
     signature = procedure.signature
     if procedure.automatic and not (is_tasm and operands):
         module.generate(*(f"pop {register}" for register in reversed(signature.saved)))
@@ -255,6 +256,20 @@ def leave(module: Module, mnemonic: str, operands: list[Node]) -> tuple[str, lis
     if mnemonic == "iret":
         return mnemonic, []
     return "retf" if signature.distance is FAR else "ret", operands
+
+
+def _leaves_as_masm_5(module: Module, procedure: Procedure) -> bool:
+    """Where it could be either MASM, a POP before the IRET shows that none is written for it."""
+    if not module.mode.may_be_masm_5():
+        return False
+    has_prologue = procedure.automatic and (procedure.signature.saved or procedure.has_frame)
+    if module.dialect.version == 5 or not has_prologue:
+        return True
+    last = module.layout.unit.statements[-1]
+    pops = isinstance(last, Instruction) and last.mnemonic in ("pop", "leave")
+    choice = "does not, as in MASM 5" if pops else "does, as in MASM 6"
+    module.warn(f"only MASM 6 pops before IRET what the PROC has pushed. This build {choice}")
+    return pops
 
 
 def _proto(module: Module, cursor: Cursor, name_at: int | None) -> None:

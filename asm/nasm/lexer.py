@@ -19,15 +19,16 @@ _RADIXES = {"b": 2, "y": 2, "o": 8, "q": 8, "d": 10, "t": 10, "h": 16, "x": 16}
 _ESCAPES = dict(zip("abtnvfre", b"\a\b\t\n\v\f\r\x1b", strict=True))
 
 
-def words_of(text: str) -> list[str]:
-    words = TOKEN.findall(check_length(text))
+def words_of(text: str, is_as_written: bool = False) -> list[str]:
+    """A line of a file may be of any length, as where a tool has written a picture into it."""
+    words = TOKEN.findall(text if is_as_written else check_length(text))
     if words and words[-1][0] == ";":
         words.pop()
     return words
 
 
 def tokenize(line: Line) -> Cursor:
-    return Cursor(line, words_of(line.text))
+    return Cursor(line, words_of(line.text, line.text is line.source and not line.caller))
 
 
 def directive_name(line: Line) -> str:

@@ -66,12 +66,16 @@ def forced_to_agree(code: Encoding, problem: SourceError) -> bool:
     for operand in operands:
         if isinstance(operand, MemoryOperand):
             operand.resize(0)
+    was_wide = [REGISTERS.get(each.kind) for each in operands] == ["r32", "r16"]
     if is_sure and code.mnemonic in ("mov", "xchg") and len(operands) == 2:
         operands[1] = _of_same_number(operands[1], REGISTERS.get(operands[0].kind))
+        if was_wide:
+            operands[0] = register(operands[0].kind[1:], operands[0].at)
     if len(code.forms()) != 1:
         return False
     if is_sure:
-        code.layout.warn(f"{problem.message}. MASM 5 goes by the first register", problem.at)
+        rule = "the second register" if was_wide else "the first register"
+        code.layout.warn(f"{problem.message}. MASM 5 goes by {rule}", problem.at)
     else:
         code.layout.doubt(problem, "Only MASM 5 builds this, and it goes by the register")
     return True

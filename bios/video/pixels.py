@@ -143,7 +143,8 @@ class Graphics(Surface):
         if column >= end and self.overhangs:
             end, count = 0x100, min(count, 0x100 - column)
         row, column = row + column // end, column % end
-        while count and row * len(lines) < self.mode.height:
+        bottom = max(row + 1, self.mode.height // len(lines))  # A row below the screen wraps round.
+        while count and row < bottom:
             run = min(count, end - column)
             for y, line in enumerate(lines, row * len(lines)):
                 data = line * run

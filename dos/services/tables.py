@@ -39,6 +39,13 @@ def _refuse(dos: Dos) -> None:
         dos.regs.al = 0
 
 
+def _lack_sectors(dos: Dos) -> None:
+    """These two leave the caller's flags on the stack, which it then pops."""
+    dos.machine.interrupts.push(dos.regs.flags)
+    dos.regs.ax = 0x8002  # the drive is not ready
+    dos.regs.set_flag(CARRY, True)
+
+
 INT20: Services[Dos] = Services(0x20, "end the program", selector=None)
 INT21: Services[Dos] = Services(
     0x21,
@@ -74,6 +81,8 @@ INT21.probes(
 INT22: Services[Dos] = Services(0x22, "return to the parent", selector=None)
 INT23: Services[Dos] = Services(0x23, "Ctrl-C", selector=None)
 INT24: Services[Dos] = Services(0x24, "critical error", selector=None)
+INT25: Services[Dos] = Services(0x25, "absolute disk read", selector=None, refuse=_lack_sectors)
+INT26: Services[Dos] = Services(0x26, "absolute disk write", selector=None, refuse=_lack_sectors)
 INT27: Services[Dos] = Services(0x27, "stay resident", selector=None)
 INT29: Services[Dos] = Services(0x29, "fast console output", selector=None)
 INT2F: Services[Dos] = Services(0x2F, "multiplex")
@@ -83,4 +92,4 @@ INT2F.probes(*(number << 8 for number in range(1, 0x100) if number != 0x12))
 INT2F.probes(
     0x160A, 0x1683, 0x1686, 0x1687, 0x150B, 0x4680, 0x4B02, 0x4A10, 0x4A11, 0x4A33, 0xAD80, 0xD44D
 )
-ALL = (INT20, INT21, INT22, INT23, INT24, INT27, INT29, INT2F)
+ALL = (INT20, INT21, INT22, INT23, INT24, INT25, INT26, INT27, INT29, INT2F)

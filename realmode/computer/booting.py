@@ -13,6 +13,7 @@ from asm.program import Diagnostic
 from asm.sources import Sources
 from bios.bios import Bios
 from bios.disk import Floppy
+from bios.system import add_ibms_entry_points
 from bios.video.screen import BiosScreen
 from emu.editions import Feature
 from emu.machine import Machine
@@ -54,6 +55,7 @@ def adapt_bios(
     floppy.on_reset.add(partial(bios.video.set_mode, 3))
     if not machine.has(Feature.AUTHORS_BIOS):
         return
+    add_ibms_entry_points(machine)
     if program.qemu:
         from bios import qemu
 

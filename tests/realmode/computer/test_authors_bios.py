@@ -139,3 +139,7 @@ def test_a_reset_starts_the_disk_again_on_a_clean_pc(reset):
     regs = after(f"inc byte [600h] / cmp byte [600h], 2 / je again / {spoil} / {reset} / hlt"
                  f" / again: {video(0xF00)}").regs  # fmt: skip
     assert regs.ax == 0x5003
+
+
+def test_a_handler_can_be_called_where_ibm_had_it():
+    assert after("mov ah, 0Fh / pushf / call 0F000h:0F065h").regs.ax == 0x5003

@@ -101,3 +101,55 @@ def test_a_search_for_memory_that_dosbox_has_is_reported(code, kind, capsys):
     for named, is_said in (".", True), ("p.asm", False):
         main(["--headless", named])
         assert (f"looks for {kind}" in capsys.readouterr().err) == is_said
+
+
+def test_text_below_the_screen_wraps_round_onto_it_in_mode_13h():
+    """Row 150 starts 384,000 bytes on, which in 64 KB is line 176. So it is in DOSBox."""
+    block = "mov ax, 13h / int 10h / mov ah, 2 / mov dx, 9600h / int 10h / mov ax, 0EDBh"
+    peek = "push 0A000h / pop es / mov al, [es:176 * 320] / mov ah, 4Ch / int 21h"
+    write("p.asm", f"{block} / mov bx, 5 / int 10h / {peek}")
+    assert main(["--headless", "p.asm"]) == 5
+
+
+def test_an_absolute_read_fails_and_leaves_the_flags_on_the_stack(capsys):
+    write("p.asm", "mov bp, sp / int 25h / sbb bp, sp / xchg ax, bp / mov ah, 4Ch / int 21h")
+    assert main(["--headless", "p.asm"]) == 2 - 1  # a word, less the carry
+    assert "INT 25h (absolute disk read) is not supported" in capsys.readouterr().err
+
+
+def test_a_picture_may_be_one_long_line():
+    write("p.asm", "mov al, [picture + 19999] / mov ah, 4Ch / int 21h")
+    with Path("p.asm").open("a") as source:
+        source.write("\npicture: db " + "0xE1, " * 19999 + "7")
+    assert main(["--headless", "p.asm"]) == 7
+
+
+def test_the_masm_5_that_a_project_has_is_tried_last():
+    """MASM 5.1 only warns, and makes MOV AX, CX of it."""
+    code = ".model small / .386 / .stack / .code / s: mov cx, 4C09h / mov eax, cx / int 21h / end s"
+    Path("p.asm").write_text(code.replace(" / ", "\n"))
+    assert main(["--headless", "."]) == 125
+    Path("tools").mkdir()
+    Path("tools/MASM.EXE").write_bytes(b"MZ Macro Assembler Version 5.10")
+    assert main(["--headless", "."]) == 9
+
+
+def test_a_main_source_needs_no_start_label():
+    head = ".model small / .stack"
+    sources = {
+        "main": f"{head} / public shared / .code / shared: mov ax, 4C03h / int 21h / end",
+        "chat": f"{head} / .code / s: mov ax, 4C00h / int 21h / end s",
+    }
+    for name, text in sources.items():
+        Path(f"{name}.asm").write_text(text.replace(" / ", "\n"))
+    assert main(["--headless", "."]) == 3
+
+
+def test_pieces_that_nothing_seems_to_include_are_no_rivals_of_a_scripts_disk(capsys):
+    Path("src").mkdir()
+    boot = "mov ax, 0E42h\nint 10h\ncli\nhlt\ntimes 510-($-$$) db 0\ndw 0AA55h"
+    for name, text in ("loader", f"bits 16\n{boot}"), ("font", "db 1"), ("logo", "db 2"):
+        Path(f"src/{name}.asm").write_text(text)
+    Path("src/Makefile").write_text("all:\n\tnasm loader.asm -o os.img\n\tqemu -fda os.img\n")
+    main(["--headless", "."])
+    assert capsys.readouterr().out == "B"
