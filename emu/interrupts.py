@@ -51,8 +51,7 @@ _USUAL_GAP, _LONGEST_GAP = 200, 50_000
 _SCRAMBLER = 2654435761  # Knuth's multiplier for hashing
 
 _ABSENT = {
-    0x14: "serial port", 0x17: "printer", 0x18: "ROM BASIC",
-    0x25: "absolute disk read", 0x26: "absolute disk write", 0x2E: "run a command",
+    0x14: "serial port", 0x17: "printer", 0x18: "ROM BASIC", 0x2E: "run a command",
     0x31: "DPMI", 0x5C: "NetBIOS", 0x67: "expanded memory", 0x80: "Linux system call",
 }  # fmt: skip
 

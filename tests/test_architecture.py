@@ -128,6 +128,7 @@ def test_a_headless_run_imports_nothing_heavy():
     script = (
         "import sys; from realmode.cli import main; main(['--headless', 'puzzle', '--keys', 'q'])\n"
         "heavy = {'numpy', 'pygame', 'textual', 'capstone', 'pytest', 'jinja2', 'cattrs'}\n"
+        "heavy |= {'realmode.files', 'tomllib'}\n"
         "print(heavy & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, input=b"")

@@ -16,7 +16,6 @@ from asm.sources import Sources, canonical
 from realmode.computer import program as programs
 from realmode.computer.building import BUNDLED_FOLDER, CPUS, BuildOptions
 from realmode.errors import LoadError, UsageError
-from realmode.files import write_whole
 from realmode.messages import Message
 
 if TYPE_CHECKING:
@@ -123,6 +122,8 @@ def _settings(table: dict[str, Any]) -> ProjectSettings:
 
 def write(path: Path, settings: ProjectSettings) -> None:
     import json  # It spells these values as TOML does.
+
+    from realmode.files import write_whole
 
     chosen = {"version": VERSION} | {key: each for key, each in settings._asdict().items() if each}
     lines = (f"{key} = {json.dumps(value)}\n" for key, value in chosen.items())

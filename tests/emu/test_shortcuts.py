@@ -6,6 +6,7 @@ import pytest
 
 from emu.engine.idling import IdleLoops
 from emu.engine.polling import PollingLoops
+from tests.emu.engine.weaving.random_programs import hidden_state
 from tests.video.rig import SEGMENT, Rig
 
 NO_WORK = [
@@ -63,7 +64,7 @@ def state(rig):
     """All of the processor, with the registers that no snapshot holds, and every device."""
     saved = rig.machine.save()
     del saved["retrace"]  # the shortcut's own notes
-    return saved | {"beyond": rig.machine.cpu._processor.hidden.beyond_registers()}
+    return saved | {"beyond": hidden_state(rig.machine)}
 
 
 def count_instructions_run(machine, monkeypatch):
