@@ -23,7 +23,13 @@ from realmode.cases.transcript import EchoStyle, Mark
 from realmode.computer.host import Deadline
 from realmode.computer.launch import Launch
 from realmode.computer.output import decode
-from realmode.computer.procedures import Invocation, callable_symbol, point_at_the_data, return_of
+from realmode.computer.procedures import (
+    HIGHEST_STACK,
+    Invocation,
+    callable_symbol,
+    point_at_the_data,
+    return_of,
+)
 from realmode.computer.run import Run
 from realmode.computer.settings import Settings
 from realmode.computer.views import Memory, Screen, registers_of
@@ -33,8 +39,6 @@ from realmode.errors import RunError
 _JUNK = {
     "ax": 0xA1A2, "bx": 0xB1B2, "cx": 0xC1C2, "dx": 0xD1D2, "si": 0x5152, "di": 0xD5D6, "bp": 0xB5B6
 }  # fmt: skip
-# Pushes over the place that a call returns to would have it translated anew each time.
-_HIGHEST_STACK = 0xFF00
 _LAST_KEYS = ("{Enter}", "{Esc}")  # Some programs take no other.
 _SECONDS_OF_A_START, _SECONDS_TO_LEAVE = 10, 3
 
@@ -95,11 +99,11 @@ class Trial:
         if vector is None:
             symbol = callable_symbol(computer, self.case.call)
             point_at_the_data(computer)
-            self.regs.sp = min(self.regs.sp or _HIGHEST_STACK, _HIGHEST_STACK)
+            self.regs.sp = min(self.regs.sp or HIGHEST_STACK, HIGHEST_STACK)
         else:
             symbol = handlers.handler_of(computer, vector)
             self.regs.ds = self.regs.es = self.regs.ss = handlers.CALLERS_SEGMENT
-            self.regs.sp, self.regs.flags = _HIGHEST_STACK, INTERRUPT | ALWAYS_SET
+            self.regs.sp, self.regs.flags = HIGHEST_STACK, INTERRUPT | ALWAYS_SET
         for name, value in _JUNK.items():
             setattr(self.regs, name, value)
         return symbol

@@ -15,6 +15,8 @@ from realmode.computer.computer import Computer
 from realmode.errors import UsageError
 
 _RETURN_OFFSET = 0xFFF8  # where a procedure returns to; nothing there is executed
+# Pushes over that place would have it translated anew each time.
+HIGHEST_STACK = 0xFF00
 
 
 def _is_at_the_psp(computer: Computer, segment: int) -> bool:

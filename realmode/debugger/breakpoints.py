@@ -104,7 +104,9 @@ class Breakpoint(NamedTuple):
                 "" if flaw.endswith("?") else "."
             )
         if self.kind in ("change", "value"):
-            return f"{self.label} is about to change." if backwards else f"{self.label} changed."
+            if backwards:
+                return f"{self.label} is about to change."
+            return f"The instruction before this one changed {self.label}."
         return f"Stopped at {self.label}." if self.label else ""
 
 

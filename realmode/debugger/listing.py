@@ -42,8 +42,8 @@ def find(debugger: Debugger, text: str) -> tuple[int, int]:
     return value.place[:2] if value.place else (next_place(debugger)[0], value.number & 0xFFFF)
 
 
-def rows_from(debugger: Debugger, segment: int, offset: int) -> Iterator[Listed]:
-    """To the end of the segment. No row hides the start of the next instruction."""
+def rows_from(debugger: Debugger, segment: int, offset: int, start: int = 0) -> Iterator[Listed]:
+    """To the end of the segment. No row hides the next instruction, or the one at `start`."""
     code, source, here = debugger.code, debugger.computer.source, linear(*next_place(debugger))
     stops = {
         address: each
@@ -53,7 +53,7 @@ def rows_from(debugger: Debugger, segment: int, offset: int) -> Iterator[Listed]
     }
     while offset <= 0xFFFF:
         row = code.listed(segment, offset)
-        if row.address < here < row.address + len(row.data):
+        if 0 < here - row.address < len(row.data) or 0 < start - offset < len(row.data):
             row = code.rows_before(segment, offset + 1, 1)[0]
         symbol, line, text = source.symbol_starting_at(row.address), code.line_at(row.address), ""
         if line and line[0] in code.files and code.starts_line(row.address):

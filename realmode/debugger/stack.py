@@ -22,6 +22,7 @@ from realmode.analysis.registers import PARTS, PUSHA_ORDER, whole
 from realmode.analysis.sourcemap import SourceMap
 from realmode.analysis.values import signed
 from realmode.computer.computer import Computer
+from realmode.computer.procedures import HIGHEST_STACK, was_just_invoked
 from realmode.debugger.places import Place, scalar
 
 Kind = Literal["return", "argument", "local", "saved", "pushed", "system"]
@@ -36,9 +37,12 @@ class StackWord(NamedTuple):
     label: str
     depth: int  # of the frame that it is in, in calls
     operand: str = ""  # such as [bp+4], if its routine has pointed BP at the stack
+    file: str = ""  # that a return leads to, if it is another
 
     @property
     def text(self) -> str:
+        if self.file:
+            return f"{self.label} of {self.file}"
         is_own = self.kind in ("argument", "local") and self.operand
         return f"{self.label} {self.operand}" if is_own else self.label
 
@@ -51,24 +55,45 @@ class _FrameLayout(NamedTuple):
     written: frozenset[str] = frozenset()  # the registers that are no longer the caller's
 
 
+class _Start(NamedTuple):
+    """Where a program began, or the procedure that a case calls."""
+
+    address: int
+    ss: int
+    sp: int
+    is_invoked: bool
+
+
 class Stack:
     def __init__(self, computer: Computer) -> None:
         """It must be made before the program runs, to see where that starts."""
         self._computer = computer
         self._regs = computer.machine.regs
         self._ram = computer.machine.memory.ram
-        self._entries: dict[bytes, int] = {}  # where each program started, by its image
+        self._starts: dict[bytes, _Start] = {}  # by the program's image
         self._layout = lru_cache(256)(self._find_layout)
         self._body = lru_cache(256)(self._find_body)
-        self._note_entry()
-        computer.on_start.add(self._note_entry)
+        self._note_start()
+        computer.on_start.add(self._note_start)
 
-    def _note_entry(self) -> None:
-        self._entries[self._computer.source.image] = linear(self._regs.cs, self._regs.ip)
+    def _note_start(self) -> None:
+        regs, computer = self._regs, self._computer
+        start = linear(regs.cs, regs.ip), regs.ss, regs.sp or 0x10000, was_just_invoked(computer)
+        self._starts[computer.source.image] = _Start(*start)
+
+    @property
+    def _first_stack(self) -> _Start | None:
+        """The program's start, while it is on the stack that it was given then."""
+        start, regs = self._starts.get(self._computer.source.image), self._regs
+        return start if start and start.ss == regs.ss and (regs.sp or 0x10000) <= start.sp else None
 
     @property
     def _top(self) -> int:
-        return stack_top(self._computer.machine, self._computer.source)
+        top = stack_top(self._computer.machine, self._computer.source)
+        if (start := self._first_stack) and start.is_invoked:
+            return min(top, HIGHEST_STACK)
+        program = self._computer.program
+        return min(top, start.sp) if start and program and program.boots else top
 
     def slots(self, frames: list[Frame], index: int = 0) -> list[tuple[str, Place]]:
         """The named parameters and locals of one of the frames."""
@@ -84,15 +109,16 @@ class Stack:
     def words(self, frames: list[Frame]) -> list[StackWord]:
         """The words from SP upwards."""
         sp, ss = self._regs.sp or 0x10000, self._regs.ss
-        found: dict[int, tuple[Kind, str, int, str]] = {}
+        found: dict[int, tuple[Kind, str, int, str, str]] = {}
         for depth, index in enumerate(reversed(range(len(frames)))):
             bp = self._own_bp(frames[index], is_innermost=index == 0)
+            files = self._other_file(frames[index])
             for at, kind, text in self._labels(frames, index):
                 operand = "" if bp is None else f"[bp{at - bp:+}]" if at != bp else "[bp]"
-                found[at] = kind, text, depth, operand
+                found[at] = kind, text, depth, operand, files.get(at, "")
         end = min(self._top, sp + 2 * MOST_WORDS)
         return [
-            StackWord(Place(ss, at, scalar("word")), *found.get(at, ("system", "", 0, "")))
+            StackWord(Place(ss, at, scalar("word")), *found.get(at, ("system", "", 0, "", "")))
             for at in range(sp, end - 1, 2)
         ]
 
@@ -110,6 +136,10 @@ class Stack:
             yield high - 2 * depth, kind, label
         if back := frame.returns:
             yield from self._return_labels(frame, back)
+        elif (start := self._first_stack) and start.is_invoked:
+            for at in range(high, min(self._top, high + 2 * MOST_WORDS), 2):
+                yield at, "argument", "from the case"
+            yield high, "return", "return to the case"
         elif high < self._top:
             yield high, "return", "return to DOS"
         for name, place in self.slots(frames, index):
@@ -122,13 +152,19 @@ class Stack:
     def _return_labels(self, frame: Frame, back: Return) -> Iterator[tuple[int, Kind, str]]:
         goal = self._computer.source.line_of(linear(back.segment, back.offset))
         where = f"line {goal.line}" if goal else f"{back.segment:04X}:{back.offset:04X}"
-        if goal and frame.location and goal.file != frame.location.file:
-            where += f" of {os.path.basename(goal.file)}"
         yield back.slot, "return", f"return to {where}"
         for at, part in zip(range(back.slot + 2, back.end, 2), ("CS", "flags"), strict=False):
             yield at, "return", f"{part} to return to"
         for at in range(back.end, back.end + self._argument_bytes(frame, back), 2):
             yield at, "argument", "argument"
+
+    def _other_file(self, frame: Frame) -> dict[int, str]:
+        """The file that the frame returns to, if that is not its own, by the word's offset."""
+        if (back := frame.returns) and frame.location:
+            goal = self._computer.source.line_of(linear(back.segment, back.offset))
+            if goal and goal.file != frame.location.file:
+                return {back.slot: os.path.basename(goal.file)}
+        return {}
 
     def _argument_bytes(self, frame: Frame, back: Return) -> int:
         """As many as the routine drops, or its caller does, or it reaches through BP."""
@@ -155,19 +191,18 @@ class Stack:
             address = back.target
         elif back and procedure:
             address = self._computer.source.address_of(procedure)
+        elif not back and (start := self._starts.get(self._computer.source.image)):
+            address = start.address
         else:
             address = linear(frame.segment, frame.offset)
-            if not back:
-                address = self._entries.get(self._computer.source.image, address)
         return Position(frame.segment, address - (frame.segment << 4) & 0xFFFF)
 
     def _high(self, frame: Frame) -> int:
         """The offset just past the frame's own words."""
         if frame.returns:
             return frame.returns.slot
-        program = self._computer.program
-        is_com = program and not (program.boots or self._computer.source.is_exe)
-        return self._top - 2 if is_com else self._top  # DOS gives it a word to return through
+        start = self._first_stack
+        return min(start.sp, self._top) if start else self._top
 
     def _own_bp(self, frame: Frame, is_innermost: bool) -> int | None:
         """Where the routine has pointed BP. The innermost one may have moved or restored it."""

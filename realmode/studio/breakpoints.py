@@ -43,6 +43,7 @@ class Breakpoints(QObject):
         super().__init__(tabs)
         self.marks: dict[Where, BreakMark] = {}
         self.watches: list[WatchEntry] = []
+        self.pins: frozenset[str] = frozenset()  # the variables that are listed first
         self.granted: dict[Where | WatchEntry, Breakpoint] = {}
         self.refusals: dict[Where | WatchEntry, str] = {}  # why the others can never stop
         self._tabs, self._runner = tabs, runner
@@ -85,6 +86,10 @@ class Breakpoints(QObject):
         if text not in (each.text for each in self.watches):
             self.set_watch(len(self.watches), WatchEntry(text))
 
+    def toggle_pin(self, name: str) -> None:
+        self.pins ^= {name}
+        self.changed.emit()
+
     def save(self) -> dict[str, Any]:
         def plain(where: Where) -> list[object]:
             return [where, 0] if isinstance(where, str) else [str(where.path), where.line]
@@ -92,12 +97,14 @@ class Breakpoints(QObject):
         return {
             "breakpoints": [[*plain(where), *mark] for where, mark in self.marks.items()],
             "watches": [[*each] for each in self.watches],
+            "pins": [[name] for name in sorted(self.pins)],
         }
 
     def restore(self, data: object) -> None:
         """What is malformed is left out."""
         self.clear()
         self.watches = [WatchEntry(*each) for each in _rows(data, "watches", str, bool)]
+        self.pins = frozenset(name for (name,) in _rows(data, "pins", str))
         for text, line, *mark in _rows(data, "breakpoints", str, int, str, bool):
             self.set(SourceLine(Path(text), line) if line > 0 else text, BreakMark(*mark))
         self._announce()

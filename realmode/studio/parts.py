@@ -61,6 +61,7 @@ class Parts(QMainWindow):
         start.wants_a_folder.connect(self.choose_folder)
         self.project.changed.connect(self._show_project)
         tabs.shown.connect(self._show_workbench)
+        tabs.renamed.connect(self.runner.stop)  # The run knows its files by their names.
         tabs.emptied.connect(self.runner.stop)
         tabs.emptied.connect(self.show_start_page)
         self._pages, central = QStackedWidget(), QWidget()

@@ -36,6 +36,7 @@ class RunView(QObject):
     arrived = Signal()  # the program stands at a line that the user should see
     wants_keyboard = Signal()  # a run has begun, or a step is waiting for a key
     remarked = Signal()
+    warned = Signal()  # the remark is new, and more than a note
 
     def __init__(self, tabs: Tabs) -> None:
         super().__init__(tabs)
@@ -71,8 +72,10 @@ class RunView(QObject):
         if len(self._remarks) < _MOST_REMARKS:
             details = (each.replace(f"{self._path.parent}{os.sep}", "") for each in message.details)
             problem = problem_of(message._replace(details=(*details,)), self._path)
-            self._remarks[problem] = message.moment
+            is_new, self._remarks[problem] = problem not in self._remarks, message.moment
             self.remarked.emit()
+            if is_new and problem.severity != "note":
+                self.warned.emit()
 
     # Between the lines that were built and the lines as they now stand
 

@@ -50,7 +50,9 @@ class SettingsDialog(QDialog):
         self.setWindowTitle("Project settings")
         old, remark = ProjectSettings(), f"Kept in {path}. An option on the command line wins."
         try:
-            old = project_file.read(path) if path.exists() else old
+            if path.exists():
+                old = project_file.read(path)
+                remark += " OK drops the file's comments." if b"#" in path.read_bytes() else ""
         except LoadError as error:
             remark = f"OK replaces a file that has a mistake. {error}"
         paces = {old.cycles: f"{old.cycles:,} cycles"} | _PACES

@@ -99,6 +99,7 @@ QTabBar {{ qproperty-drawBase: 0; }}
 QTabBar::tab {{ padding: 6px 12px; color: {muted}; border-top: 2px solid transparent; }}
 QTabBar::tab:selected {{ background: {paper}; color: {text}; border-top-color: {accent}; }}
 QTabBar::tab:selected:focus {{ background: {selection}; }}
+QTabBar::tear {{ width: 0; }}
 QTabBar QToolButton {{ padding: 0; background: {window}; }}
 #close {{ background: transparent; }}
 #close:hover {{ background: {hover}; }}

@@ -35,6 +35,7 @@ class Tabs(QTabWidget):
     breakpoints_changed = Signal()
     cursor_moved = Signal()
     shown = Signal()  # a file has been opened, or asked for again
+    renamed = Signal()  # a file has been saved under another name
     emptied = Signal()
 
     def __init__(self, workspace: Workspace, builder: Builder, preferences: Preferences) -> None:
@@ -169,7 +170,7 @@ class Tabs(QTabWidget):
         return _Button(box.exec())
 
     def save(self, page: Page, choose_name: bool = False) -> bool:
-        path = page.path
+        path = old_path = page.path
         if choose_name or self.is_untitled(path):
             offered = str(self.folder() / path.name)
             if not (name := QFileDialog.getSaveFileName(self, "Save", offered, _FILTER)[0]):
@@ -195,6 +196,8 @@ class Tabs(QTabWidget):
             page.save(path)
         self._preferences.add_recent(path)
         self._name_tab(page)
+        if path != old_path:
+            self.renamed.emit()
         self.edited.emit()
         return True
 

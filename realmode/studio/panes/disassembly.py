@@ -54,6 +54,7 @@ class DisassemblyPane(QAbstractScrollArea):
         self.lines: list[Listed | str] = []  # those in sight; a name has a line of its own
         self._runner = runner
         self._segment = self._cursor = self._wheel = 0
+        self._start = 0  # the offset that it last scrolled to, which begins an instruction
         self._bar = having(self.verticalScrollBar(), maximum=0xFFFF, singleStep=2, pageStep=64)
         self._bar.valueChanged.connect(self.refresh)
         runner.arrived.connect(self._follow)
@@ -80,7 +81,7 @@ class DisassemblyPane(QAbstractScrollArea):
         if debugger:
             from realmode.debugger import listing
 
-            rows = listing.rows_from(debugger, self._segment, self._bar.value())
+            rows = listing.rows_from(debugger, self._segment, self._bar.value(), self._start)
             for each in islice(rows, self._room + 1):
                 self.lines += [f"{each.name}:", each] if each.name else [each]
         self.viewport().update()
@@ -105,7 +106,7 @@ class DisassemblyPane(QAbstractScrollArea):
         """It scrolls only if the place is out of sight, or on the last line."""
         self._cursor = offset
         if not self._is_in_sight(segment, offset, spare=1):
-            self._segment = segment
+            self._segment, self._start = segment, offset
             self._bar.setValue(self._moved(offset, -min(_ROWS_ABOVE, self._room // 4)))
         self.refresh()
         if not self._is_in_sight(segment, offset):  # what lies before it was read another way
@@ -239,7 +240,7 @@ class DisassemblyPane(QAbstractScrollArea):
 
     def _draw_row(self, painter: QPainter, box: QRectF, listed: Listed) -> None:
         look, row = theme.current(), listed.row
-        is_crowded = listed.line and box.width() < _WIDE * _column_width()
+        is_crowded = box.width() < _WIDE * _column_width() and any(it.line for it in self.rows)
         place, data = f"{row.offset:04X}" if is_crowded else listed.place, row.data.hex().upper()
         data = data if len(data) < _BYTES else f"{data[: _BYTES - 2]}…"
         _write(painter, box, _MARGIN, f"{place} {data}", look.muted)

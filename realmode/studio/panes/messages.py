@@ -42,9 +42,8 @@ class MessagesPane(QListWidget):
             where = f"Line {extent.line}"
             if extent.path != own:
                 where += f" of {extent.path.name}"
-            QListWidgetItem(
-                icons[severity], f"{where}: {message}" if extent.line else message, self
-            )
+            is_placed = extent.line and (extent.end or severity != "note")
+            QListWidgetItem(icons[severity], f"{where}: {message}" if is_placed else message, self)
 
     def needed_height(self) -> int:
         self.doItemsLayout()

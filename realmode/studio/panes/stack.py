@@ -53,6 +53,8 @@ class StackPane(Grid):
     def _call_cell(self, call: Call) -> Cell:
         """A long name makes way for its file and line."""
         where = f"{Path(at.file).name}:{at.line}" if (at := call.location) else ""
+        if at and call.name == Path(at.file).name:  # code that has no label
+            where = f"line {at.line}"
         room, look = max(self.room - self.width_for(len(where)), self.room // 2), theme.current()
         name = self.fontMetrics().elidedText(call.name, Qt.TextElideMode.ElideRight, room)
         cell = Cell(caption=name, colour=look.accent, note=where, tint=look.window)

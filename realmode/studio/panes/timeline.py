@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSlider
 
 from realmode.studio import theme
@@ -37,6 +38,13 @@ def _sentence(runner: Runner, debugger: Debugger) -> str:
     return " ".join(filter(None, parts))
 
 
+class _Slider(QSlider):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Any click takes the handle to the pointer, as Qt has the middle button do."""
+        middle, at = Qt.MouseButton.MiddleButton, (event.position(), event.globalPosition())
+        super().mousePressEvent(QMouseEvent(event.type(), *at, middle, middle, event.modifiers()))
+
+
 class TimelinePane(QFrame):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
@@ -48,7 +56,7 @@ class TimelinePane(QFrame):
         self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.sentence.setMinimumHeight(self.fontMetrics().height() + 6)
         self.slider = having(
-            QSlider(Qt.Orientation.Horizontal), accessibleName="Timeline", maximum=0
+            _Slider(Qt.Orientation.Horizontal), accessibleName="Timeline", maximum=0
         )
         self.slider.setToolTip("Drag to take the whole PC to any moment of this run")
         self.moment = label(style="muted")

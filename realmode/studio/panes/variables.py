@@ -15,6 +15,7 @@ from realmode.analysis.values import Base, widest
 from realmode.debugger import operands, rows
 from realmode.debugger.rows import VariableRow
 from realmode.studio import theme
+from realmode.studio.breakpoints import Breakpoints
 from realmode.studio.panes.grid import PADDING, BaseChooser, Cell, Grid, place_cell
 from realmode.studio.runner import Runner
 
@@ -35,14 +36,14 @@ class _Entry(NamedTuple):
 class VariablesPane(Grid):
     """An array takes as many rows as it needs. They are numbered by offset, as in `list[8]`."""
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, marks: Breakpoints) -> None:
         super().__init__(runner, "Variables")
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the variables")
         self.filter.textChanged.connect(self._show_from_top)
         self.filter.returnPressed.connect(self.setFocus)
         self.controls = [self.filter, BaseChooser(self, "As written")]
-        self._pinned: frozenset[str] = frozenset()
+        self._marks = marks
         self._is_open: dict[str, bool] = {}  # where the user has chosen
         self._entries: list[_Entry] = []
         self._starts = [0]  # the first row of each
@@ -58,12 +59,12 @@ class VariablesPane(Grid):
         return self.base or variable.base
 
     def shape(self, debugger: Debugger) -> tuple[int, Sequence[int]]:
-        variables, words = rows.variables(debugger), self.filter.text()
-        key = variables, words, self._pinned, {**self._is_open}, self.room, self.base, self.font()
+        variables, words, pins = rows.variables(debugger), self.filter.text(), self._marks.pins
+        key = variables, words, pins, {**self._is_open}, self.room, self.base, self.font()
         if key != self._key:
             self._key = key
             self.empty_text = "No name has that in it." if variables else "There are no variables."
-            self._lay_out(rows.chosen(variables, words, self._pinned))
+            self._lay_out(rows.chosen(variables, words, pins))
         return self._starts[-1], self._widths
 
     def _lay_out(self, variables: list[VariableRow]) -> None:
@@ -160,7 +161,7 @@ class VariablesPane(Grid):
 
     def _name_cell(self, entry: _Entry) -> Cell:
         variable, look = entry.variable, theme.current()
-        is_pinned = entry.whole in self._pinned
+        is_pinned = entry.whole in self._marks.pins
         return Cell(
             caption=variable.name,
             arrow={None: " ", True: "▾", False: "▸"}[entry.is_open],
@@ -182,9 +183,9 @@ class VariablesPane(Grid):
     def fill_menu(self, menu: QMenu, index: QModelIndex) -> None:
         super().fill_menu(menu, index)
         whole = self._at(index.row())[0].whole
-        text = "Un&pin" if whole in self._pinned else "&Pin to the top"
+        text = "Un&pin" if whole in self._marks.pins else "&Pin to the top"
         menu.addAction(text, partial(self.toggle_pin, whole))
 
     def toggle_pin(self, name: str) -> None:
-        self._pinned ^= {name}
+        self._marks.toggle_pin(name)
         self.refresh()

@@ -26,7 +26,7 @@ def test_back_to_the_write_that_moved_a_tile():
     before, screen = rig.state(), rig.do("screen")
     rig.do("delete all")
     rig.do("watch Fitxa")
-    assert rig.go("run").message == "Fitxa changed."
+    assert rig.go("run").message == "The instruction before this one changed Fitxa."
     assert rig.show("Fitxa") == '"ABCDFGHIJKKZOPNM"'
     rig.do("delete all")
     rig.do("break RAIrellotge if Segons == 3")

@@ -127,7 +127,7 @@ def test_a_watchpoint_sees_changes_by_instructions_and_by_dos(debug):
     )
     rig = debug(code, "line db 9, 0, 9 dup (0)", keys="x\n")
     rig.do("watch line[2]")
-    assert (rig.go("run").message, rig.text) == ("line[2] changed.", "nop")
+    assert rig.go("run").message.endswith("changed line[2].") and rig.text == "nop"
     rig.go("run")
     assert rig.show("line[2]") == "78h (120) 'x'"
 

@@ -28,3 +28,9 @@ def test_after_the_end_the_instruction_that_ended_it_is_marked(debug_lines):
     rig = debug_lines("mov ah, 4Ch|int 21h")
     rig.go("run")
     assert listing.next_place(rig)[1] == 0x102
+
+
+def test_a_known_start_is_not_hidden_by_the_bytes_before_it(debug_lines):
+    rig = debug_lines("mov ax, 4090h|here: ret")
+    rows = islice(listing.rows_from(rig, rig.regs.cs, 0x100, start=0x101), 3)
+    assert [it.row.text for it in rows] == ["db 0B8h", "nop", "inc ax"]

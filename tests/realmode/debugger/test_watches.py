@@ -49,7 +49,7 @@ def test_a_wrong_format_is_refused(debug_lines, text, complaint):
 def test_a_change_of_any_value_stops_the_run_both_ways(debug_lines, code, watched, writer, is_slow):
     rig = debug_lines(f"here: nop|{code}|nop{DATA}")
     assert ("more slowly" in rig.do(f"watch {watched}")) == is_slow
-    assert rig.go("run").message == f"{watched} changed."
+    assert rig.go("run").message == f"The instruction before this one changed {watched}."
     after = rig.timeline.executed
     rig.go("step_back")
     assert rig.text == writer

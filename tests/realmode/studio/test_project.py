@@ -132,6 +132,7 @@ def test_the_folder_comes_back_with_its_tabs_breakpoints_and_watches(student, ga
     student.studio.tabs.open(game / "lib/draw.inc").editor.go_to(3)
     student.press("F2")
     student.studio.breakpoints.watch("Score")
+    student.studio.bench.variables.toggle_pin("Score")
     student.leave()
     (game / "README.txt").unlink()
     student.arrive()
@@ -139,6 +140,7 @@ def test_the_folder_comes_back_with_its_tabs_breakpoints_and_watches(student, ga
     assert [page.path.name for page in student.studio.tabs.pages] == ["main.asm", "draw.inc"]
     student.command("F9")
     assert student.editor.next_line == 3 and student.studio.breakpoints.watches[0].text == "Score"
+    assert student.studio.breakpoints.pins == {"Score"}
     student.studio.project.open_folder(None)
     assert student.studio.start_page.isVisible() and not student.studio.breakpoints.watches
 
@@ -197,6 +199,8 @@ def test_a_resident_program_is_checked_and_debugged_before_it_is_saved(student, 
     student.command("Return")
     assert student.editor.next_line == 6 and "the case ‘reads’" in student.said
     assert student.studio.runner.debugger.evaluate("word [cs:ticks]").number == 77
+    words = student.rows(student.studio.bench.stack)[1:]
+    assert len(words) == 3 and words[0].endswith("return to the case")
     student.editor.replace_parts([(6, 15, 15)], "cs:")
     assert student.studio.bench.checks.summary.text().endswith("passed, before your last edit")
     student.command("F7", "F7")

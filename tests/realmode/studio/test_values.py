@@ -41,7 +41,7 @@ def test_a_watch_has_its_format_and_its_stop_through_an_edit(student):
     student.until(lambda: len(student.studio.breakpoints.watches) == 2)
     click(student, watches, 0, 0)
     student.command("F9")
-    assert student.said.startswith("total changed.")
+    assert student.said.startswith("The instruction before this one changed total.")
     assert student.rows(watches)[:2] == ["● total 0014h (20) Auto ▾", "○ cl 0001 0100b Binary ▾"]
     student.editor.replace_text(student.editor.text.replace("20", "3").replace("ret", "ret\ndb 0"))
     student.command("F9", "F9")

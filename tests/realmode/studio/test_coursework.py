@@ -1,0 +1,73 @@
+"""What a student meets on the way through an assignment."""
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFileDialog, QLabel
+
+from realmode.language.reference import search
+from realmode.studio.settings import SettingsDialog
+
+
+def test_saving_under_another_name_ends_the_run_and_keeps_the_breakpoint(student, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (f"{student.folder}/b.asm", ""))
+    student.studio.tabs.new("org 100h\nnop\nnop\nret").setFocus()
+    student.editor.toggle_breakpoint(3)
+    student.command("F7", "Ctrl+S")
+    assert student.studio.runner.debugger is None and not student.studio.breakpoints.refusals
+    student.command("F9")
+    assert student.editor.next_line == 3
+
+
+def test_a_new_hint_comes_in_front_of_the_other_panes(student):
+    bench = student.studio.bench
+    student.open("org 100h|mov bl, 0|div bl|ret")
+    student.press("Ctrl+Shift+U")
+    assert bench.below.front is bench.output
+    student.command("F9")
+    assert bench.below.front is bench.messages and student.problems
+
+
+def test_a_note_on_the_settings_names_no_line_and_the_dialog_warns_of_comments(student):
+    (settings := student.folder / "realmode.toml").write_text("cpu = '186'  # for PUSHA")
+    student.open("org 100h|ret")
+    student.until(lambda: student.problems)
+    assert student.problems == ["took from realmode.toml: --cpu 186"]
+    labels = SettingsDialog(student.studio, settings).findChildren(QLabel)
+    assert any("drops the file's comments" in each.text() for each in labels)
+
+
+def test_a_click_on_the_timeline_goes_to_that_moment(student):
+    slider = student.studio.bench.timeline.slider
+    student.open("org 100h|mov cx, 1000|more: loop more|ret")
+    student.command("F9")
+    student.click(slider, QPoint(slider.width() // 4, slider.height() // 2))
+    student.until(lambda: student.studio.runner.still)
+    assert 230 < student.studio.runner.debugger.timeline.executed < 270
+    assert not slider.isSliderDown()
+
+
+def test_a_comment_in_hebrew_keeps_its_semicolon_at_the_left(student):
+    student.open("; שלום|ret")
+    student.editor.grab()
+    line = student.editor.document().firstBlock().layout().lineAt(0)
+    assert line.cursorToX(0)[0] < line.cursorToX(4)[0]
+
+
+def test_a_disk_images_code_is_not_taken_for_its_stack(student):
+    image = student.folder / "boot.img"
+    image.write_bytes(b"\x50\x90\xeb\xfe".ljust(510, b"\0") + b"\x55\xaa")  # PUSH AX first
+    student.studio.open(image)
+    student.command("F7", "F7")
+    assert len(student.rows(student.studio.bench.stack)) == 2
+
+
+def test_a_return_to_another_file_is_short_where_the_calls_name_their_files(student):
+    (student.folder / "f.inc").write_text("f: ret")
+    student.open("org 100h|call f|ret|include f.inc")
+    student.command("F7", "F7")
+    rows, debugger = student.rows(student.studio.bench.stack), student.studio.runner.debugger
+    assert rows[1].endswith("return to line 3")
+    assert debugger.stack.words(debugger.frames())[0].text == "return to line 3 of a.asm"
+
+
+def test_the_reference_has_both_ways_to_read_a_key():
+    assert {"INT 16h, 00h", "INT 21h, 01h"} <= {each.title[:12] for each in search("read key")}
