@@ -165,9 +165,12 @@ class LoopProbe:
             return [(data, max(data, stack - _TICK_DEPTH)), (stack, data + 0x10000)]
         return [(data, data + 0x10000), (stack, stack + 0x100)]
 
-    def _ways_out(self) -> list[int]:
-        tests = exits_from(self._steps).values()
-        return sorted(each.address for each in tests if each.flow == "branch")
+    def _ways_out(self, jump: Step) -> list[int]:
+        """The loop's tests that lead out of it, or else all that have never gone one way."""
+        body = range(jump.target or 0, jump.address + 1)
+        exits = exits_from(self._steps).items()
+        tests = {at: it.address for at, it in exits if it.flow == "branch" and it.address in body}
+        return sorted([test for at, test in tests.items() if at not in body] or tests.values())
 
     def _jumps_back(self) -> list[Step]:
         jumps = (step for step in self._steps.values() if step.flow != "call")
@@ -190,10 +193,10 @@ class LoopProbe:
         program = watched.computer.program
         if not jumps or (len(steps) <= 2 and program and program.boots):
             return  # a boot sector ends like that, having nowhere to return to
-        jump, ways_out = self._outermost(jumps), self._ways_out()
+        jump = self._outermost(jumps)
         first, last = watched.line(jump.target or 0), watched.line(jump.address)
         lines = f"at {last}" if first == last else f"from {first} to {last}"
-        if inside := [each for each in ways_out if (jump.target or 0) <= each <= jump.address]:
+        if inside := self._ways_out(jump):
             tests = " or ".join(map(watched.quote, inside[:2]))
             advice = f"Its way out is {tests}: see that the loop works towards that"
             if self._is_deaf:

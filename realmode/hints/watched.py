@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection
 from itertools import groupby
 from operator import eq
@@ -129,7 +130,8 @@ class WatchedProgram:
         if location is None:
             return "{:04X}:{:04X}".format(*self._split(address))
         is_main = program is not None and location.file == str(program.path)
-        return f"line {location.line}" if is_main else f"line {location.line} of {location.file}"
+        file = "" if is_main else f" of {os.path.basename(location.file)}"
+        return f"line {location.line}{file}"
 
     def quote(self, address: int) -> str:
         """Such as "`push ax` at line 12"."""

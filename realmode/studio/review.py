@@ -116,7 +116,8 @@ class Review(QObject):
         debugger = self._runner.debugger
         if debugger and debugger.searching:
             return
-        extent, has_ended = self._runner.next_line(), bool(debugger and debugger.timeline.ending)
+        extent = self._runner.next_line()
+        has_ended = bool(debugger and (debugger.timeline.ending or debugger.computer.batch.is_idle))
         for page in self._tabs.pages:
             is_here = extent is not None and extent.path == page.path
             page.editor.set_next_line(extent.line if extent and is_here else None, has_ended)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,6 +56,8 @@ class Runner(RunView):
         self._builder = builder
         self._launch = launch
         self._inputs: dict[Path, list[CuedInput]] = {}  # of each program's last run that had any
+        self._dates: dict[Path, datetime] = {}  # at which that run began, or else the last one
+        self._date: datetime | None = None  # for the run that is being built, if it repeats one
         self._input: LiveInput | None = None
         self._listener: Listener | None = None
         self._next: Motion | None = None  # asked for during a search
@@ -159,6 +162,7 @@ class Runner(RunView):
         then = read_later([each.named for each in launch.then], build)  # with their unsaved text
         settings = launch.settings._replace(build=self._tabs.workspace.options_for(self._path))
         settings = project_file.for_run(self._path, settings, self._remark)
+        settings = settings._replace(date=self._date or settings.date)
         launch = launch._replace(program=program, tail=self.tail or program.tail, then=then)
         return debug(launch._replace(settings=settings), self._remark)
 
@@ -178,7 +182,9 @@ class Runner(RunView):
             self._debugger.close()
             if inputs := self._debugger.inputs.so_far():
                 self._inputs[self._path] = inputs
-        self._debugger = self._input = self._next = self.case = None
+            if inputs or self._path not in self._inputs:
+                self._dates[self._path] = self._debugger.computer.settings.date
+        self._debugger = self._input = self._next = self._date = self.case = None
         self.is_building = self._is_set_aside = False
         self._remarks, self.news = {}, ""
         for signal in (self.started, self.remarked, self.changed):
@@ -208,13 +214,14 @@ class Runner(RunView):
         return run
 
     def repeat(self) -> None:
-        """Start again, and give the program the keys and clicks of its last run."""
+        """Start again, with the keys and clicks of the last run, and its clock: a seed to many."""
 
         def run(debugger: Debugger) -> None:
             debugger.repeat(self._inputs.get(self._path, ()))
             self.is_running = True
 
         self.start(run)
+        self._date = self._dates.get(self.main())
 
     def count_lines(self, is_on: bool) -> None:
         self.counts_lines = is_on

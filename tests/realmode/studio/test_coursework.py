@@ -1,8 +1,13 @@
 """What a student meets on the way through an assignment."""
 
+from datetime import datetime
+from itertools import count
+
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QLabel
 
+from realmode.computer.launch import Launch
+from realmode.computer.settings import Settings
 from realmode.language.reference import search
 from realmode.studio.settings import SettingsDialog
 
@@ -71,3 +76,34 @@ def test_a_return_to_another_file_is_short_where_the_calls_name_their_files(stud
 
 def test_the_reference_has_both_ways_to_read_a_key():
     assert {"INT 16h, 00h", "INT 21h, 01h"} <= {each.title[:12] for each in search("read key")}
+
+
+def test_a_resident_programs_last_line_is_not_marked_as_the_next(student):
+    student.open("org 100h|mov dx, 200h|int 27h")
+    student.press("F9")
+    student.until(lambda: "Type commands" in student.said)
+    student.command("F9")
+    assert student.editor.next_line == 3 and student.editor.margin.has_ended
+
+
+def test_a_repeated_run_has_the_clock_of_the_first_and_a_restart_has_a_new_one(student):
+    runner, days = student.studio.runner, count(1)
+    runner._launch = lambda: Launch(None, Settings(date=datetime(2000, 1, next(days))))
+    student.open("org 100h|mov ah, 2Ah|int 21h|ret")
+    seen = []
+    for key in ("F9", "Alt+F9", "Alt+F9", "F9"):
+        student.command(key)
+        seen.append(runner.debugger.evaluate("dl").number)
+    assert seen[0] == seen[1] == seen[2] != seen[3]
+
+
+def test_a_hang_in_an_include_names_the_file_briefly_and_the_test_that_leads_out(student):
+    loop = "again: mov cx, 5|cmp al, 1|jne over|nop|over: loop again|ret"
+    (student.folder / "f.inc").write_text(loop.replace("|", "\n"))
+    student.open("org 100h|include f.inc")
+    student.press("F9")
+    student.until(lambda: student.studio.runner.is_running)
+    student.until(lambda: student.studio.runner.debugger.timeline.executed > 3_000_000)
+    student.command("F9")
+    student.until(lambda: student.problems)
+    assert "Its way out is ‘loop again’ at line 5 of f.inc:" in student.problems[0]
