@@ -128,7 +128,7 @@ async def play_until_a_tile_moves(user):
     await user.until(lambda: "Waiting for a key" in user.sees and "Registers" not in user.sees)
     await user.until(lambda: "QUINZE-PUZLE" in user.sees and "Space: slide" in user.sees)
     await user.pilot.press(*"kkl", "space")
-    await user.until(lambda: "Fitxa changed" in user.sees and "►" in user.sees)
+    await user.until(lambda: "changed Fitxa" in user.sees and "►" in user.sees)
     assert "it takes your keys" not in user.sees
 
 
