@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from realmode.language.words import scan_line
 from realmode.messages import Message
 
 _WHOLE_LINE = 1 << 16
+_MOST_CALLS = 3  # at which one mistake of a macro is shown
 _last_refusals: dict[object, list[Message]] = {}  # of one build
 
 
@@ -52,7 +54,7 @@ def check(main: Path, options: BuildOptions, named: Path | None = None) -> Check
         places = {each.location for each in refused}
         messages += (Message.of(w) for w in program.assembly.warnings if w.location not in places)
         messages += refused
-    problems = (problem for each in messages for problem in _problems(each, main))
+    problems = (problem for each in _thinned(messages) for problem in _problems(each, main))
     return Checked(main, program, tuple(dict.fromkeys(problems)))
 
 
@@ -74,6 +76,15 @@ def _strict_errors(main: Path, options: BuildOptions) -> list[Message]:
     except LoadError as error:
         return [each for each in error.messages if each.severity == "error" and each.location]
     return []
+
+
+def _thinned(messages: list[Message]) -> Iterator[Message]:
+    seen: Counter[object] = Counter()
+    for each in messages:
+        key = each.text, each.location and (each.location.file, each.location.line)
+        seen[key] += 1
+        if seen[key] <= _MOST_CALLS:
+            yield each
 
 
 def _problems(said: Message, main: Path) -> Iterator[Problem]:

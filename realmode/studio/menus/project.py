@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from realmode.computer import export, project_file
 from realmode.errors import LoadError, RealmodeError, UsageError
+from realmode.language.problems import problem_of
 from realmode.studio.bars import Command, Menu
 from realmode.studio.groups import bring_to_front
 from realmode.studio.parts import Parts
@@ -61,8 +62,10 @@ def _build(studio: Parts, is_listing: bool) -> None:
 
 
 def _save(studio: Parts, is_listing: bool, built: export.Built | RealmodeError) -> None:
-    if isinstance(built, LoadError) and any(each.location for each in built.messages):
-        studio.review.go_to_next_problem()
+    messages = built.messages if isinstance(built, LoadError) else ()
+    if errors := [each for each in messages if each.severity == "error" and each.location]:
+        studio.tabs.show_place(problem_of(errors[0], Path()).extent)
+        bring_to_front(studio.bench.messages, focus=False)
         raise UsageError("the program cannot be built until its errors are mended")
     if isinstance(built, RealmodeError):
         raise built

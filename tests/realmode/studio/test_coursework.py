@@ -107,3 +107,13 @@ def test_a_hang_in_an_include_names_the_file_briefly_and_the_test_that_leads_out
     student.command("F9")
     student.until(lambda: student.problems)
     assert "Its way out is ‘loop again’ at line 5 of f.inc:" in student.problems[0]
+
+
+def test_a_failed_build_goes_to_its_first_error_and_a_macros_mistake_is_not_repeated(student):
+    student.open("m macro|mov ax, nosuch|endm|org 100h" + "|m" * 9 + "|ret")
+    student.editor.go_to(12)
+    student.until(lambda: student.problems)
+    student.press("Ctrl+Shift+B")
+    student.until(lambda: "cannot be built" in student.said)
+    assert student.editor.position[0] == 5
+    assert [each.split(":")[0] for each in student.problems] == [f"Line {n}" for n in (5, 2, 6, 7)]
