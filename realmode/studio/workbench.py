@@ -67,7 +67,7 @@ class Workbench(Arrangement):
         super().__init__(tabs, heading("Screen", self._mode, STRETCH, enlarge), outputs)
         self._tabs, self._runner, self._review = tabs, runner, review
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._lacks_source = False
+        self._lacks_source = self._lacks_variables = False
         self.timeline = TimelinePane(runner)
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -150,9 +150,12 @@ class Workbench(Arrangement):
         if lacks_source != self._lacks_source:
             self._lacks_source = lacks_source
             offer(self.disassembly, lacks_source)
-            bring_to_front(self.memory if lacks_source else self.variables, focus=False)
             if lacks_source and self._tabs.isAncestorOf(self.window().focusWidget()):
                 self.disassembly.setFocus()
+        lacks_variables = debugger is not None and not debugger.computer.source.all_variables
+        if lacks_variables != self._lacks_variables and self.data.front is not self.watches:
+            bring_to_front(self.memory if lacks_variables else self.variables, focus=False)
+        self._lacks_variables = lacks_variables
         self.set_has_run(debugger is not None)
 
     def arrange(self) -> None:

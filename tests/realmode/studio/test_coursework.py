@@ -117,3 +117,13 @@ def test_a_failed_build_goes_to_its_first_error_and_a_macros_mistake_is_not_repe
     student.until(lambda: "cannot be built" in student.said)
     assert student.editor.position[0] == 5
     assert [each.split(":")[0] for each in student.problems] == [f"Line {n}" for n in (5, 2, 6, 7)]
+
+
+def test_memory_takes_the_room_of_variables_that_a_program_lacks(student):
+    bench = student.studio.bench
+    student.open("org 100h|nop|ret")
+    student.command("F7")
+    assert bench.data.front is bench.memory
+    student.studio.tabs.new("org 100h\nnop\nret\ncount db 1").setFocus()
+    student.command("F7")
+    assert bench.data.front is bench.variables

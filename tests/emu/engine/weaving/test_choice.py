@@ -2,6 +2,7 @@
 
 import pytest
 
+from emu.engine.idling import IdleLoops
 from emu.engine.weaving import weaver
 
 COUNTING = "again: inc ebx / mov [8000h], ebx / jmp again"
@@ -10,6 +11,8 @@ COUNTING = "again: inc ebx / mov [8000h], ebx / jmp again"
 @pytest.fixture(autouse=True)
 def by_counts(monkeypatch):
     monkeypatch.delenv("REALMODE_ENGINE", raising=False)
+    # The host's clock paces that search, and its single steps are translated too.
+    monkeypatch.setattr(IdleLoops, "is_worth_a_look", False)
 
 
 def run(machine, instructions):
