@@ -128,7 +128,7 @@ class BreakpointsPane(QListWidget):
             fault += "\n"
 
     def ask_where(self) -> None:
-        question = "Stop at a label, an address or an interrupt, as in again, cs:134h or int 21h:"
+        question = "Stop at a label, an address or an interrupt, such as start, cs:134h or int 21h:"
         text, is_given = QInputDialog.getText(self.window(), "Breakpoint", question)
         if is_given and text.strip():
             self._breakpoints.set(text.strip(), BreakMark())
