@@ -127,7 +127,8 @@ def teachers_page(assignment: Assignment, marks: Marks, students_page: str) -> b
     """It has every case, and the whole source with the lines at fault marked."""
     at_fault: dict[str, set[int]] = {}
     for line in (each.line for verdict in marks.verdicts for each in verdict.failures if each.line):
-        file = line.file if line.file in marks.sources else Path(line.file).name
+        path = Path(line.file)
+        file = path.as_posix() if path.as_posix() in marks.sources else path.name
         at_fault.setdefault(file, set()).add(line.number)
     return _page(
         "teacher.html", assignment, marks,
