@@ -115,7 +115,8 @@ class HiddenState:
         engine.register_transfer(["eax"], ctypes.addressof(mark), write=True)()
         self._context, self._save, self._apply = engine.context_transfer()
         self._pristine = self._context.raw
-        eax = self._pristine.find(bytes(mark))
+        # The header before it is not cleared, and may have the mark from memory's last use.
+        eax = self._pristine.rfind(bytes(mark))
         if eax < 0 or X86State.from_buffer(self._context, eax).df != 1:
             raise EngineError(_UNKNOWN_LAYOUT)
         self.is_woven = False  # such code keeps the flags right, and needs no repair

@@ -4,6 +4,7 @@ import ctypes
 
 import pytest
 
+from emu.engine import internals
 from emu.engine.unicorn import Engine, EngineError
 from emu.machine import Machine
 
@@ -45,3 +46,15 @@ def test_an_unknown_layout_is_refused(monkeypatch, build):
     build(monkeypatch)
     with pytest.raises(EngineError, match="this build of Unicorn is not supported"):
         Machine()
+
+
+def test_a_stale_mark_in_the_contexts_header_is_not_taken_for_eax(monkeypatch):
+    transfer = Engine.context_transfer
+
+    def with_a_stale_mark(engine):
+        context, *calls = transfer(engine)
+        context[24:28] = internals._MARK.to_bytes(4, "little")  # in last_block, which nothing sets
+        return context, *calls
+
+    monkeypatch.setattr(Engine, "context_transfer", with_a_stale_mark)
+    assert not internals.HiddenState(Engine()).protected_mode
