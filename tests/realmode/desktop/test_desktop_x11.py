@@ -28,7 +28,7 @@ again: mov ax, 3 / int 33h / test bx, bx / jz again
     shr cx, 1 / imul di, dx, 320 / add di, cx / mov byte [es:di], 4 / jmp again
 """
 WHITE, RED = (255, 255, 255), (170, 0, 0)
-BAR = "i", "j", "k", "l", "Space", "q", "F3", "Enter", "Open", "Run again", "Break"
+BAR = "j", "i", "k", "l", "Space", "q", "F3", "Enter", "Open", "Run again", "Break"
 
 
 @pytest.fixture(scope="module")

@@ -47,7 +47,7 @@ def zipped_in(encoding, files, with_unicode_field=False):
 
     class Member(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
-            return self.filename.encode(encoding), self.flag_bits
+            return self.filename.encode(encoding), 0  # Python 3.15 would flag every name as UTF-8
 
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:

@@ -18,9 +18,9 @@ def test_on_a_small_laptop_the_screen_has_its_own_size_and_empty_panes_have_no_r
     student.studio.resize(1366, 697)
     student.open(COUNT)
     student.until(lambda: bench.below.height() < 40)
-    assert not (bench.registers.isVisible() or bench.variables.isVisible())
+    assert not (bench.registers.isVisible() or bench.data.isVisible())
     student.command("F9")
-    assert bench.registers.isVisible() and bench.variables.isVisible()
+    assert bench.registers.isVisible() and bench.data.isVisible()
     screen = bench.pc_screen
     assert screen.picture.size() == QSize(640, 400)
     screen.clearFocus()
