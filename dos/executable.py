@@ -6,6 +6,7 @@ import struct
 
 from dos.errors import LoadError
 
+EXE_SIGNATURES = b"MZ", b"ZM"
 LARGEST_COM = 0xFF00
 LARGEST_FILE = 0x200000  # nothing past this can belong to what is loaded
 _HEADER = "<2x12H"
@@ -21,7 +22,7 @@ class Executable:
 
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
-        self.is_exe = data[:2] in (b"MZ", b"ZM")
+        self.is_exe = data.startswith(EXE_SIGNATURES)
         self.image = data
         self.size = paragraphs(len(data))
         self.least_extra, self.most_extra = 0, 0xFFFF

@@ -8,7 +8,7 @@ from pathlib import Path
 from asm import scripts
 from asm.sources import Sources
 from realmode.computer.program import Program
-from realmode.computer.settings import FASTEST, Settings
+from realmode.computer.settings import MOST_CYCLES, Settings
 
 _FOR_MAX = 10_000  # which depends on the host there, and no run here may
 _FOR_QEMU = 500_000_000  # It runs flat out. This is about the most that a host does of a loop here.
@@ -42,7 +42,7 @@ def _cycles_for(program: Program) -> tuple[int, Path] | None:
     for file, pattern in files:
         for match in filter(None, map(pattern.search, reversed(sources.peek(file)))):
             cycles = _FOR_MAX if match[1] else int(match[2])
-            if 0 < cycles <= FASTEST // 1000:
+            if 0 < cycles <= MOST_CYCLES:
                 return cycles, file
     return None
 

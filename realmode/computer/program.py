@@ -123,7 +123,7 @@ def read(named: Path, options: BuildOptions, *, to_call: bool = False) -> Progra
 def _cut_as_by_dosbox(program: Program) -> Program:
     """Its author may never have noticed that a COM file is too big."""
     most = executable.LARGEST_COM
-    if len(program.image) <= most or program.image[:2] in (b"MZ", b"ZM"):
+    if len(program.image) <= most or program.image.startswith(executable.EXE_SIGNATURES):
         return program
     text = f"DOS would refuse this as too big. As in DOSBox, only {most:,} bytes of it are loaded"
     return saying(program._replace(image=program.image[:most]), Diagnostic("warning", text, None))
