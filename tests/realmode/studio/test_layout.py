@@ -20,7 +20,7 @@ def test_on_a_small_laptop_the_screen_has_its_own_size_and_empty_panes_have_no_r
     student.until(lambda: bench.below.height() < 40)
     assert not (bench.registers.isVisible() or bench.data.isVisible())
     student.command("F9")
-    assert bench.registers.isVisible() and bench.data.isVisible()
+    assert bench.registers.isVisible() and bench.memory.isVisible()
     screen = bench.pc_screen
     assert screen.picture.size() == QSize(640, 400)
     screen.clearFocus()

@@ -20,6 +20,6 @@ def test_this_build_is_listed_as_tested():
 RARE_KINDS = 216737, 525640, 555483, 559571, 576123, 578126, 800671, 1019488, 1108698
 
 
-@pytest.mark.parametrize("seed", [*range(24), *RARE_KINDS])
+@pytest.mark.parametrize("seed", [*range(26), *RARE_KINDS])
 def test_random_programs(seed):
     assert difference(seed) is None
