@@ -53,19 +53,27 @@ class Op(NamedTuple):
         return self.name == "call" and not self.constants[1] & HAS_NO_EFFECTS
 
 
+class Guard(NamedTuple):
+    """Ops that run before an instruction, and may turn it back."""
+
+    ops: list[Op]
+    turned_back: layout.Label
+
+
 class Instruction:
     def __init__(self, address: int, ip: int, rule: int) -> None:
         self.address = address
         self.ip = ip
         self.rule = rule  # for the flags as they are before it
         self.ops: list[Op] = []
-        self.accesses_memory = False
+        self.guard: Guard | None = None
+        self.accesses_memory = False  # in a way that may reach the engine or Python
         self.helpers = 0  # its ops that have effects, with those of any hook
         self.is_logged = False
 
     @property
     def is_quiet(self) -> bool:
-        """Whether it only changes registers, so that nothing can notice that it is running."""
+        """Whether it only changes registers and plain RAM, so that nothing can notice it."""
         return not (self.accesses_memory or self.helpers or self.is_logged)
 
 

@@ -64,6 +64,7 @@ class Host(NamedTuple):
     before_marked: (
         int  # of an instruction's address, the address that it reaches, and a store's size
     )
+    turn_back: int  # of an instruction's address, and how many are counted from it onwards
     take_planes: int
     learn_change: int  # of a key, and its place in `changes`
     read_flags: int = 0  # of the processor

@@ -80,6 +80,10 @@ class Temp(Structure):
         ("_state", c_uint64 * 2),
     )
 
+    @property
+    def outlives_a_branch(self) -> bool:
+        return bool(self.temp_global or self.temp_local)
+
 
 class TranslationBlock(Structure):
     _fields_ = (

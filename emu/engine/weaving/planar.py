@@ -8,7 +8,7 @@ from ctypes import c_uint8, c_uint32, c_uint64
 
 from emu.engine.core import Core
 from emu.engine.weaving.host import Variables, address_of
-from emu.memory import GRAPHICS, PlanarMemory
+from emu.memory import PlanarMemory
 
 # The key of a change: the value that is written, the port, the size, and the setting's number.
 PORT_SHIFT, SIZE_SHIFT, _NUMBER_SHIFT = 16, 32, 40
@@ -37,7 +37,6 @@ class Change(ctypes.Structure):
 
 class LentPlanes:
     def __init__(self, core: Core, variables: Variables) -> None:
-        self.instructions: set[int] = set()  # that have been seen to touch the planes
         self.ports = bytearray(0x10000 + 1)  # 1 for those that choose a setting
         self.changes = (Change * (1 << 64 - HASH_SHIFT))()
         self._core = core
@@ -51,14 +50,6 @@ class LentPlanes:
         self.ports[:] = bytes(len(self.ports))
         for port in adapter.planar.ports if adapter and adapter.planar else ():
             self.ports[port] = 1
-
-    def is_news(self, instruction: int, address: int) -> bool:
-        """Note an access. Returns whether the instruction should be woven again, for the planes."""
-        adapter = self._core.memory.adapter
-        is_news = address in GRAPHICS and instruction not in self.instructions
-        if is_news := bool(is_news and adapter and adapter.planar):
-            self.instructions.add(instruction)
-        return is_news
 
     def lend(self) -> None:
         adapter, variables = self._core.memory.adapter, self._variables

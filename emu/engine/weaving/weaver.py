@@ -25,6 +25,7 @@ from emu.engine.weaving.passes.bit_tests import cut_before_bit_test
 from emu.engine.weaving.passes.calls import queue_calls
 from emu.engine.weaving.passes.chaining import chain
 from emu.engine.weaving.passes.counting import count
+from emu.engine.weaving.passes.guards import guard_accesses
 from emu.engine.weaving.passes.logging import log_steps
 from emu.engine.weaving.passes.planes import change_settings
 from emu.engine.weaving.passes.state import store_state
@@ -51,6 +52,7 @@ class Weaver:
         self._planes = LentPlanes(core, variables)
         self._marks = bytearray(SIZE + 8)
         self._served: set[range] = set()
+        self._meeting_marks: set[int] = set()  # the instructions that have
         self._mark(range(memory.top, len(self._marks)), NOT_RAM | SERVED)
         self._callbacks: list[object] = []  # C holds them only by address
         self._block: Block | None = None  # likewise
@@ -73,6 +75,7 @@ class Weaver:
             stop=unicorn.STOP_FUNCTION,
             catch_up=self._callback(self.catch_up),
             before_marked=self._callback(self._before_marked, 3),
+            turn_back=self._callback(self._turn_back, 2),
             take_planes=self._callback(self._take_planes),
             learn_change=self._callback(self._learn_change, 2),
         )
@@ -172,8 +175,10 @@ class Weaver:
         chain(block)
         queue_calls(block, memory)
         change_settings(block, memory)
+        guard_accesses(block, self._meeting_marks)
         store_state(block)
-        access_directly(block, self._planes.instructions)
+        has_planes = memory.adapter and memory.adapter.planar
+        access_directly(block, self._meeting_marks if has_planes else ())
         if tally:
             tally_runs(block, tally)
         count(block)
@@ -191,6 +196,7 @@ class Weaver:
 
     def mark_graphics(self) -> None:
         self._planes.follow_adapter()
+        self._meeting_marks.clear()  # so that each is woven again for the new adapter
         if self._memory.adapter:
             self._mark(GRAPHICS, NOT_RAM)
         else:
@@ -242,12 +248,21 @@ class Weaver:
         self._variables.is_ahead = True
         self._planes.learn(key, place)
 
+    def _turn_back(self, instruction: int, not_run: int) -> None:
+        progress = self._core.progress
+        progress.limit.value = progress.begun.value - not_run
+        self._weave_for_marks(instruction)
+
+    def _weave_for_marks(self, instruction: int) -> None:
+        self._meeting_marks.add(instruction)
+        self._core.later(partial(self._core.forget_code, instruction, instruction + 1))
+
     def _before_marked(self, instruction: int, address: int, stored: int) -> None:
         """A store to code takes effect after this instruction, so the slice can end there."""
         self.catch_up()
         core, top, marks = self._core, self._memory.top, self._marks
-        if self._planes.is_news(instruction, address):
-            core.later(partial(core.forget_code, instruction, instruction + 1))
+        if instruction not in self._meeting_marks:
+            self._weave_for_marks(instruction)
         for place in range(address, min(address + stored, SIZE)):
             if marks[place % top] & CODE:
                 marks[place % top] &= ~CODE

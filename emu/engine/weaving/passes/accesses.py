@@ -58,7 +58,7 @@ def _with_locals(block: Block, access: Op, needed: set[int]) -> tuple[list[Op], 
     stand_ins, before, after = {}, [], []
     for temp in sorted({*access.inputs, *access.outputs, *needed}):
         fields = layout.Temp.from_address(temp)
-        if fields.temp_global or fields.temp_local:
+        if fields.outlives_a_branch:
             continue
         stand_ins[temp] = local = block.temp((temp, "kept"), fields.type, is_local=True)
         move = "mov_i32" if fields.type == NARROW else "mov_i64"
@@ -85,12 +85,10 @@ def _access(
 ) -> list[Op]:
     code, host = Builder(block), block.host
     *value, address = map(Temp, access.inputs)
-    size, marks = 1 << (_form(access) & _SIZE_BITS), code.local("marks")
+    size, marks = size_of(access), code.local("marks")
     direct, done = block.label(), block.label()
 
-    place = code.add(code.choose(address, "below", SIZE, address, SIZE), host.marks)
-    heeded = code.get(Variables.stores_heed if value else Variables.loads_heed)
-    code.assign(marks, code.mask(code.load(place, size=size), heeded))
+    code.assign(marks, heeded_marks(code, access))
     code.jump_if(marks, "==", 0, direct)
     if instruction in touching_planes and size <= (4 if value else 1) and not host.log:
         _try_planes(code, access, size, done)
@@ -100,11 +98,27 @@ def _access(
     code.jump(done)
 
     code.place(direct)
-    _access_host(code, access, code.add(address, host.ram))
+    access_ram(code, access)
     if value and host.log:
         log_store(code, address, size)
     code.place(done)
     return code.ops
+
+
+def heeded_marks(code: Builder, access: Op) -> Temp:
+    """Those that are on the bytes of an access, and matter now."""
+    address = Temp(access.inputs[-1])
+    place = code.add(code.choose(address, "below", SIZE, address, SIZE), code.host.marks)
+    heeded = code.get(Variables.loads_heed if access.outputs else Variables.stores_heed)
+    return code.mask(code.load(place, size=size_of(access)), heeded)
+
+
+def access_ram(code: Builder, access: Op) -> None:
+    _access_host(code, access, code.add(Temp(access.inputs[-1]), code.host.ram))
+
+
+def size_of(access: Op) -> int:
+    return 1 << (_form(access) & _SIZE_BITS)
 
 
 def _try_planes(code: Builder, access: Op, size: int, done: layout.Label) -> None:

@@ -5,7 +5,7 @@ right wherever anything can ask for it.
 
                                 begun += 2; if begun > limit: goto too_long
     inc  ax                     inc  ax
-    mov  [bx], ax       ->      mov  [bx], ax
+    out  dx, al         ->      out  dx, al
                                 begun += 1; if begun > limit: goto too_long
     jmp  again                  jmp  again
                             too_long:
@@ -14,6 +14,9 @@ right wherever anything can ask for it.
                                 ask for a block of limit - begun instructions, and leave
 
 The engine translates that shorter block once, and keeps it beside the whole one.
+
+An instruction that its guard turns back leaves in the same way, with the rest of its stretch.
+Python is told first, and ends the slice before it.
 """
 
 from __future__ import annotations
@@ -21,26 +24,38 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Iterator
 
+from emu.engine.internals import X86State
 from emu.engine.weaving import layout
 from emu.engine.weaving.block import Block, Instruction
 from emu.engine.weaving.builder import Builder
 
 
 def count(block: Block) -> None:
-    exits, too_long = Builder(block), block.label()
+    exits, too_long, marked = Builder(block), block.label(), block.label()
     length = exits.local("length")
+
+    def add_exit(label: layout.Label, not_run: list[Instruction], then: layout.Label) -> None:
+        exits.place(label)
+        exits.store_ip(not_run[0].ip)
+        exits.store_rule(not_run[0].rule)
+        exits.assign(length, len(not_run))
+        exits.jump(then)
+
     for stretch in stretches(block):
-        first, code, label = stretch[0], Builder(block), block.label()
+        for index, instruction in enumerate(stretch):
+            if guard := instruction.guard:
+                instruction.ops[:0] = guard.ops
+                add_exit(guard.turned_back, stretch[index:], marked)
+        code, label = Builder(block), block.label()
         begun = code.add(code.load(code.host.begun), len(stretch))
         code.store(code.host.begun, begun)
         code.jump_if(code.load(code.host.limit), "<", begun, label)
-        first.ops[:0] = code.ops
-
-        exits.place(label)
-        exits.store_ip(first.ip)
-        exits.store_rule(first.rule)
-        exits.assign(length, len(stretch))
-        exits.jump(too_long)
+        stretch[0].ops[:0] = code.ops
+        add_exit(label, stretch, too_long)
+    exits.place(marked)
+    if marked.refs:
+        address = exits.add(exits.field(exits.processor, X86State.eip), block.fields.cs_base)
+        exits.call(exits.host.turn_back, address, length)
     exits.place(too_long)
     _run_what_fits(exits, length)
     block.instructions[-1].ops += exits.ops

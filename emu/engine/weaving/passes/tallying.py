@@ -5,12 +5,14 @@
     jnz  again          ->      jnz  again
                                 not_taken[of the jump] += 1
 
-The stretches are those of `counting.py`, which leaves before these ops if one does not fit.
+The stretches are those of `counting.py`, which leaves before these ops if one does not fit. A
+guard may leave too, so each begins a new counter.
 """
 
 from __future__ import annotations
 
 import ctypes
+from itertools import pairwise
 
 from emu.engine import opcodes
 from emu.engine.internals import X86State
@@ -23,8 +25,10 @@ from emu.memory import Memory
 
 def tally_runs(block: Block, tally: Tally) -> None:
     for stretch in stretches(block):
-        addresses = tuple(each.address for each in stretch)
-        stretch[0].ops[:0] = _increment(block, tally.runs[addresses])
+        starts = [index for index, each in enumerate(stretch) if each.guard or not index]
+        for start, end in pairwise([*starts, len(stretch)]):
+            addresses = tuple(each.address for each in stretch[start:end])
+            stretch[start].ops[:0] = _increment(block, tally.runs[addresses])
 
 
 def tally_ways(block: Block, memory: Memory, tally: Tally) -> None:
