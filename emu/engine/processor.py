@@ -154,6 +154,8 @@ class Processor(Core):
             self.forget_all_code()  # the engine does not see that instruction change
             is_refused = ran < limit and self.translations.would_abort(place)
             ran, outcome = (ran + 1, "invalid opcode") if is_refused else (ran, "ran")
+        elif outcome == "halted" and self.translations.cuts.explain_halt(address):
+            outcome = "ran"
         if not ran and outcome == "ran" and self.is_stuck():
             outcome = "stuck"
         self.executed += ran

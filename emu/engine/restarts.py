@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from emu.engine import opcodes, split_stores
 from emu.engine.core import Core
+from emu.engine.cuts import Cuts
 from emu.engine.unicorn import CodeBlock
 from emu.engine.watchers import Watchers
 from emu.memory import GRAPHICS, linear
@@ -20,10 +21,11 @@ _STACK_BYTES = 0x10000 + split_stores.MOST_BYTES
 
 
 class Restarts:
-    def __init__(self, core: Core, watchers: Watchers) -> None:
+    def __init__(self, core: Core, watchers: Watchers, cuts: Cuts) -> None:
         self.was_translated = False  # the block that was last asked for
         self._core = core
         self._watchers = watchers
+        self._cuts = cuts
         self._blocks: dict[int, tuple[bytes, bytes]] = {}  # by start: the bytes before, and its own
         self._watched_enters: set[int] = set()
         self._before_enter = -1, 0, b""  # its number, and the stack's address and bytes
@@ -125,4 +127,6 @@ class Restarts:
 
     def _block_at(self, address: int) -> CodeBlock:
         self.was_translated = False
-        return self._core.engine.block_at(address)
+        block = self._core.engine.block_at(address)
+        self._cuts.after_block(address)
+        return block

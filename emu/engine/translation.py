@@ -6,6 +6,7 @@ import ctypes
 
 from emu.engine import effort, opcodes, repeats, unicorn
 from emu.engine.core import Core
+from emu.engine.cuts import Cuts
 from emu.engine.flag_mends import FlagMends
 from emu.engine.internals import TranslationFilter
 from emu.engine.restarts import Restarts
@@ -34,7 +35,8 @@ class Translations:
         self._watchers = watchers
         self._choice = choice
         self.flag_mends = FlagMends(core, watchers)
-        self._restarts = Restarts(core, watchers)
+        self.cuts = Cuts(core)
+        self._restarts = Restarts(core, watchers, self.cuts)
         self._suspects: list[tuple[int, bytes]] = []  # in the block in hand: address and code
         self._filter = TranslationFilter(core.engine, self._before_instruction)
         core.engine.add_hook(unicorn.ON_TRANSLATION, core.guard(self._on_translation))
@@ -43,6 +45,7 @@ class Translations:
         """Look at each block between its translation and its first run."""
         block = pointer.contents
         start, end = block.address, block.address + block.size
+        self.cuts.after_block(start)
         # Asked first, since a listener that sets a watch has the block forgotten.
         if self._choice.woven:
             is_restart = block.count == 1 and self._choice.woven.was_a_restart
@@ -70,6 +73,7 @@ class Translations:
             self._core.is_restarting = True
             self.flag_mends.before_restart()
             self._restarts.undo_first_start(start)
+            self.cuts.add(start, end)
             self._core.progress.begun.value -= 1
             self._core.on_turned_back.tell(start)
             self._core.forget_code(start, end)  # so that the next restart shows itself too
@@ -94,6 +98,8 @@ class Translations:
         """Returns whether to bar it from translation."""
         if self._choice.woven:
             self._choice.woven.before_instruction()
+        elif self.cuts.is_due(address):
+            return True
         memory, self._restarts.was_translated = self._core.memory, True
         if memory.adapter and address in _NEAR_THE_PLANES and address != self.slice_start:
             self.barred.add(address)  # code there is a fault, but only once the program gets there

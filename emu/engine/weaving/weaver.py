@@ -132,7 +132,8 @@ class Weaver:
         core.translated_cost = 0
         core.hidden.is_woven = on
         self._host = self._host._replace(log=log)
-        self._unmark(range(self._memory.top), CODE)
+        if self._block:  # or else nothing has been woven yet
+            self._unmark(range(self._memory.top), CODE)
         self.mark_graphics()
         self._heed(0)
 
