@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 from emu.engine.pages import PAGE
 from emu.engine.weaving import layout
-from emu.engine.weaving.host import Host
+from emu.engine.weaving.host import Host, address_of
 from emu.engine.weaving.opcodes import HAS_NO_EFFECTS, NUMBERS, SHAPES
 from emu.memory import GRAPHICS, Memory
 
@@ -90,7 +90,7 @@ class Block:
         self.fields = fields = layout.TranslationBlock.from_address(self.address)
         self.is_special = bool(fields.flags & _SPECIAL_FLAGS)
         self.is_in_ram = not (memory.adapter and fields.pc in GRAPHICS)
-        self._written: ctypes.Array[layout.Op] | None = None
+        self._written = bytearray()
         # The ops before the first instruction call our hook, and then the engine's helper that
         # leaves the block if the run was stopped. Neither is needed.
         first = next(index for index, op in enumerate(ops) if op.name == "insn_start")
@@ -140,10 +140,8 @@ class Block:
     @property
     def is_written(self) -> bool:
         """Whether the engine's list is this block's, and not yet a newer one's."""
-        if self._written is None:
-            return False
-        place = self.context.lists.ops.first - ctypes.addressof(self._written)
-        return bool(0 <= place < ctypes.sizeof(self._written))
+        first = self.context.lists.ops.first
+        return bool(self._written) and 0 <= first - address_of(self._written) < len(self._written)
 
     def write(self) -> None:
         """Give the engine the ops. The block must outlive their compiling."""
@@ -152,24 +150,18 @@ class Block:
             # The engine would store the rule that it finds here whenever it looks at the processor.
             ops.append(Op("insn_start", constants=(instruction.address, RULE_IS_STORED)))
             ops += instruction.ops
-        self._written = (layout.Op * len(ops))()
-        head = self.context.lists.ops
-        first, size = ctypes.addressof(self._written), ctypes.sizeof(layout.Op)
-        previous, link = ctypes.addressof(head), layout.Op.next.offset
+        size, link = ctypes.sizeof(layout.Op), layout.Op.next.offset
+        self._written = written = bytearray(size * len(ops))
+        head, first = self.context.lists.ops, address_of(written)
+        previous = ctypes.addressof(head)
         for place, (name, outputs, inputs, constants) in zip(count(0, size), ops):
             arguments = *outputs, *inputs, *constants
             counts = len(outputs) << 4 | len(inputs) if name == "call" else 0
             layout.PACKED_OP[len(arguments)].pack_into(
-                self._written,
-                place,
-                NUMBERS[name],
-                counts,
-                first + place + size,
-                previous,
-                *arguments,
+                written, place, NUMBERS[name], counts, first + place + size, previous, *arguments
             )
             previous = first + place + link
-        self._written[-1].next = 0
+        layout.pointer.from_address(previous).value = 0
         head.first, head.last = first, previous
 
 

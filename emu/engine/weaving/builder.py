@@ -40,12 +40,12 @@ class Builder:
         return self.block.temp(name, is_local=True)
 
     def compute(self, name: str, *inputs: int, constants: tuple[int, ...] = ()) -> Temp:
-        operands = [*map(self._as_temp, inputs)]
+        operands = [*map(self.as_temp, inputs)]
         result = self._new_temp()
         self.ops.append(Op(name, (result,), operands, constants))
         return result
 
-    def _as_temp(self, value: int) -> Temp:
+    def as_temp(self, value: int) -> Temp:
         if isinstance(value, Temp):
             return value
         result = self._new_temp()
@@ -57,7 +57,7 @@ class Builder:
         return self.block.temp(self._temps_in_use)
 
     def assign(self, target: Temp, value: int) -> None:
-        self.ops.append(Op("mov_i64", (target,), (self._as_temp(value),)))
+        self.ops.append(Op("mov_i64", (target,), (self.as_temp(value),)))
 
     def add(self, left: int, right: int) -> Temp:
         return self.compute("add_i64", left, right)
@@ -68,6 +68,9 @@ class Builder:
     def mask(self, value: int, bits: int) -> Temp:
         return self.compute("and_i64", value, bits)
 
+    def union(self, left: int, right: int) -> Temp:
+        return self.compute("or_i64", left, right)
+
     def choose(self, left: int, condition: str, right: int, then: int, otherwise: int) -> Temp:
         constants = (CONDITIONS[condition],)
         return self.compute("movcond_i64", left, right, then, otherwise, constants=constants)
@@ -77,7 +80,7 @@ class Builder:
         return self.compute(_LOADS[size], address, constants=(offset,))
 
     def store(self, address: int, value: int, offset: int = 0, size: int = 8) -> None:
-        inputs = self._as_temp(value), self._as_temp(address)
+        inputs = self.as_temp(value), self.as_temp(address)
         self.ops.append(Op(_STORES[size], (), inputs, (offset,)))
 
     def field(self, structure: int, field: Any) -> Temp:
@@ -114,7 +117,7 @@ class Builder:
 
     def jump_if(self, left: int, condition: str, right: int, label: Label) -> None:
         label.refs += 1
-        inputs = self._as_temp(left), self._as_temp(right)
+        inputs = self.as_temp(left), self.as_temp(right)
         constants = CONDITIONS[condition], ctypes.addressof(label)
         self.ops.append(Op("brcond_i64", (), inputs, constants))
         self._temps_in_use = 0

@@ -88,7 +88,7 @@ def _access(
     size, marks = size_of(access), code.local("marks")
     direct, done = block.label(), block.label()
 
-    code.assign(marks, heeded_marks(code, access))
+    code.assign(marks, heeded(code, marks_on(code, access), bool(value)))
     code.jump_if(marks, "==", 0, direct)
     if instruction in touching_planes and size <= (4 if value else 1) and not host.log:
         _try_planes(code, access, size, done)
@@ -105,12 +105,15 @@ def _access(
     return code.ops
 
 
-def heeded_marks(code: Builder, access: Op) -> Temp:
-    """Those that are on the bytes of an access, and matter now."""
-    address = Temp(access.inputs[-1])
-    place = code.add(code.choose(address, "below", SIZE, address, SIZE), code.host.marks)
-    heeded = code.get(Variables.loads_heed if access.outputs else Variables.stores_heed)
-    return code.mask(code.load(place, size=size_of(access)), heeded)
+def marks_on(code: Builder, access: Op) -> Temp:
+    address, beyond = Temp(access.inputs[-1]), code.as_temp(SIZE)
+    place = code.add(code.choose(address, "below", beyond, address, beyond), code.host.marks)
+    return code.load(place, size=size_of(access))
+
+
+def heeded(code: Builder, marks: Temp, by_store: bool) -> Temp:
+    """Those that matter now."""
+    return code.mask(marks, code.get(Variables.stores_heed if by_store else Variables.loads_heed))
 
 
 def access_ram(code: Builder, access: Op) -> None:

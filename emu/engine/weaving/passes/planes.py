@@ -45,7 +45,7 @@ def load_from_planes(code: Builder, address: Temp, slow: Label) -> None:
     wrong = code.compute("xor_i64", latches, code.field(setting, Setting.wanted))
     wrong = code.mask(wrong, code.field(setting, Setting.compared))
     for shift in 16, 8:
-        wrong = code.compute("or_i64", wrong, code.compute("shr_i64", wrong, shift))
+        wrong = code.union(wrong, code.compute("shr_i64", wrong, shift))
     code.set(Variables.value, code.compute("xor_i64", wrong, 0xFF))
 
 
