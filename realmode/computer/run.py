@@ -16,7 +16,7 @@ DEFAULT_LIMIT = 300  # emulated seconds
 
 # A slice grows while it takes less than this, so that looking at the host's clock costs little.
 _SLICE_SECONDS = 0.02
-_SHORTEST_SLICE, _LONGEST_SLICE = SHORTEST_STRETCH * 3 // 2, 128_000  # units
+_SHORTEST_SLICE, _LONGEST_SLICE = SHORTEST_STRETCH * 3 // 2, 512_000  # units
 _GRACE_SECONDS = 0.5  # past a timeout, for the slice that is running
 _LONGEST_HANDLER = 0.25  # seconds; a resident program that takes longer is still running
 
