@@ -54,11 +54,13 @@ class StepMoves(Moves):
         self._aims: dict[Translation, tuple[int, bool]] = {}
         # Plain since the last `note`, and so still, as no plain step gives a register a tag.
         self._passed: set[tuple[StepSite, StepSite]] = set()
+        # Since then too: the addresses at which two steps that name a variable were found to meet.
+        self._met: dict[tuple[StepSite, StepSite], tuple[int, int]] = {}
 
     def note(self, first: Record, second: Record) -> None:
         self.writes_are_exempt, self.is_plain = False, first["type"] == "step"
         self.exempt_flags = self.new_addresses = 0
-        self._restored, self._aims, self._passed = set(), {}, set()
+        self._restored, self._aims, self._passed, self._met = set(), {}, set(), {}
         for each in self._informed:
             each.align()
             self.is_plain = self.is_plain and each.tracker.is_plain(each.own.site.flow, each.before)
@@ -155,12 +157,17 @@ class StepMoves(Moves):
             return bool(ours and theirs) and one.control == other.control
         if one.mnemonic in SAVING and one.read_registers and one.code == other.code:
             return True
+        (start, data), (their_start, their_data) = ours[0], theirs[0]
+        if self._met.get((one, other)) == (start, their_start):
+            return data == their_data
         for each in self._informed:
             each.before, each.after = each.own.before, each.own.after
             _learn_place(each)
         self._aims = {each: _aim(each) for each in self._informed}
-        (start, data), (their_start, their_data) = ours[0], theirs[0]
-        return data == their_data and self._is_one_run(start, their_start, len(data))
+        is_one = data == their_data and self._is_one_run(start, their_start, len(data))
+        if is_one and not any(site.target.base or site.target.indexer for site in (one, other)):
+            self._met[one, other] = start, their_start
+        return is_one
 
     def _note_event(self, call: str, sides: list[_Side]) -> None:
         self.writes_are_exempt = call in BOOKKEEPING

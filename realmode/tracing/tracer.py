@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 _FULL = container.line(type="end", full=True).encode()
 _RECORDS_IN_A_BATCH, _BYTES_IN_A_BATCH = 8000, 1 << 18  # the bytes that services write
 _FEW = 100  # records, which are quicker to write one by one
-_RECORDS_WITHOUT_NUMPY = 20_000  # since a short trace would not earn back its import
+_RECORDS_WITHOUT_NUMPY = 12_000  # since a short trace would not earn back its import
 _MOST_SITES = 50_000
 _NEED_NO_STEPS = {"services", "output", *PARTS}
 _READ_DISKS = 0x13, 0x19

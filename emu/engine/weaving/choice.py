@@ -79,12 +79,14 @@ class Choice:
             self._core.end_slice()
 
     def earn(self, time: int, instructions: int) -> None:
-        watchers = self._watchers
         if not self.woven:  # a long wait, or a slow service, would be no quicker woven
             time = min(time, _MOST_FOR_ONE * instructions)
-        gain = _WITH_A_LOG if watchers.logs else _WITH_A_TALLY if watchers.tally else 1
-        balance = self._balance + time * gain
+        balance = self._balance + time * self._gain
         self._balance = balance if balance < _MOST_DEBT else _MOST_DEBT
+
+    @property
+    def _gain(self) -> int:
+        return _WITH_A_LOG if self._watchers.logs else _WITH_A_TALLY if self._watchers.tally else 1
 
     def wants_an_offer(self) -> bool:
         """Asked by each service that woven code could queue."""
@@ -106,7 +108,8 @@ class Choice:
         if self.woven:
             return self.woven.begin_slice(count)
         is_waiting = self.setting == "auto" and self._balance < 0
-        return min(count, max(-self._balance, _SHORTEST_WAIT)) if is_waiting else count
+        wait = max(-self._balance, _SHORTEST_WAIT) // self._gain if is_waiting else count
+        return min(count, wait)
 
     def _switch(self, on: bool) -> None:
         log = next(iter(self._watchers.logs), None) if on else None
