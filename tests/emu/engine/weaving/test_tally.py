@@ -31,8 +31,9 @@ def stepped(seed):
     while (before := cpu.executed) < INSTRUCTIONS and (stop is None or stop.reason == "pause"):
         stop = machine.run(instructions=1)
         note_arrival()
-        if cpu.executed > before:
-            address, instruction = begun[-1]
+        if cpu.executed > before and begun:  # nothing sees a LOCK BT, which is never translated
+            address, instruction = begun.pop()
+            begun.clear()
             runs[address] += 1
             if instruction.flow == "branch" and reached[0] == address + instruction.size:
                 not_taken[address] += 1
