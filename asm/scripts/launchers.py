@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from asm.scripts import batch, makefile, shell
+from asm.scripts import batch
 from asm.scripts.files import stem
 from asm.scripts.model import UNKNOWN, Command, Made, Missing, Place
 from asm.scripts.texts import operands
@@ -27,6 +27,8 @@ def run_line(reading: Reading, text: str, folder: str, place: Place) -> Made:
     if _DOS_LINE.match(text) or re.search(r"\\[\w./]", unquoted):
         batch.Batch(reading, folder, place).command(text.replace("\\\n", " "), place)
         return b""
+    from asm.scripts import shell
+
     return shell.Shell(reading, folder, place).output_of(text, place.line)
 
 
@@ -89,6 +91,8 @@ def _make(reading: Reading, command: Command) -> None:
             if name == "make.bat":
                 reading.read(path, folder, command.words[1:])
             else:
+                from asm.scripts import makefile
+
                 makefile.read(reading, path, folder, Place(files.on_host(path), 0), names)
             return
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from asm.decoding import decode
-from asm.scripts import README, batch, building, copying, launchers, makefile, readme, shell, texts
+from asm.scripts import README, batch, building, copying, launchers, texts
 from asm.scripts.files import Files, is_in_project, stem
 from asm.scripts.model import (
     UNKNOWN,
@@ -139,7 +139,7 @@ class Reading:
         return lines
 
     def read(self, path: str, folder: str, arguments: list[str]) -> None:
-        """Follows a script of any kind."""
+        """Follows a script of any kind. Each reader takes milliseconds to import."""
         place, name = Place(self.files.on_host(path), 0), posixpath.basename(path).lower()
         command = Command([path, *arguments], folder, place)
         with self.deeper():
@@ -150,10 +150,16 @@ class Reading:
             elif name.endswith(".json"):
                 launchers.read_tasks(self, path, place)
             elif re.fullmatch(README, name):
+                from asm.scripts import readme
+
                 readme.read(self, path, folder, place)
             elif "makefile" in name or name.endswith((".mak", ".mk")):
+                from asm.scripts import makefile
+
                 makefile.read(self, path, folder, place)
             else:
+                from asm.scripts import shell
+
                 shell.Shell(self, folder, place).read(path, arguments)
 
     def run(self, command: Command) -> Made:

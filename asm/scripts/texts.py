@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import operator
 import posixpath
 import re
@@ -16,13 +15,6 @@ from asm.scripts.model import UNKNOWN, Command, Made
 if TYPE_CHECKING:
     from asm.scripts.reading import Reading, Tool
 
-_OPERATORS: dict[type, Callable[[int, int], int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.floordiv,
-    ast.Mod: operator.mod,
-}
 _ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]{1,2})|([0-3]?[0-7]{1,2})|n)")
 
 
@@ -32,14 +24,24 @@ def number(text: str) -> int | None:
 
 
 def arithmetic(text: str, variable: Callable[[str], str] = str) -> str:
+    import ast
+
+    operators: dict[type, Callable[[int, int], int]] = {
+        ast.Add: operator.add,
+        ast.Sub: operator.sub,
+        ast.Mult: operator.mul,
+        ast.Div: operator.floordiv,
+        ast.Mod: operator.mod,
+    }
+
     def value(node: ast.expr) -> int:
         match node:
             case ast.Constant(int(constant)):
                 return constant
             case ast.Name(name) if (known := number(variable(name) or "0")) is not None:
                 return known
-            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-                return _OPERATORS[type(sign)](value(left), value(right))
+            case ast.BinOp(left, sign, right) if type(sign) in operators:
+                return operators[type(sign)](value(left), value(right))
         raise ValueError
 
     if not re.fullmatch(r"(?a)(?:[-+*/%() ]|(?:0x[\da-fA-F]+|\d+|[A-Za-z_]\w*)\b){1,99}", text):

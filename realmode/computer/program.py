@@ -209,7 +209,7 @@ def _from_source(
     path: Path, folder: Path | None, recipe: Recipe | None, to_call: bool, options: BuildOptions
 ) -> Program:
     if recipe and recipe.is_disk:
-        from realmode.computer.scripted import read_disk_of
+        from realmode.computer.scripted_disk import read_disk_of
 
         return read_disk_of(recipe, options, folder or path)
     try:
