@@ -18,7 +18,9 @@ from asm.x86.registers import REGISTERS
 
 _ENTRY, _START, _FINISH = "??0entry", "??0start", "??0finish"
 _DOS_EXIT = 0x4C
-_LOADS_DS = rb"\x1F|\x8E[\xD8-\xDF]"  # POP DS, or MOV DS from a register
+_LOADS_DS = (  # after any prefixes: POP DS, LDS, or MOV DS
+    rb"[\x26\x2E\x36\x3E]*(?:\x1F|\xC5|\x8E[\x18-\x1F\x58-\x5F\x98-\x9F\xD8-\xDF])"
+)
 
 
 def arrange(modules: Sequence[Module]) -> None:
