@@ -61,9 +61,7 @@ class Host(NamedTuple):
     # Functions.
     stop: int  # of the engine
     catch_up: int
-    before_marked: (
-        int  # of an instruction's address, the address that it reaches, and a store's size
-    )
+    before_marked: int  # of an instruction's address, the one that it reaches, and a store's size
     turn_back: int  # of an instruction's address, and how many are counted from it onwards
     take_planes: int
     learn_change: int  # of a key, and its place in `changes`

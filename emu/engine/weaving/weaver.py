@@ -52,7 +52,8 @@ class Weaver:
         self._planes = LentPlanes(core, variables)
         self._marks = bytearray(SIZE + 8)
         self._served: set[range] = set()
-        self._meeting_marks: set[int] = set()  # the instructions that have
+        self._meeting_marks: set[int] = set()  # the instructions that have met one
+        self._has_had_planes = False
         self._mark(range(memory.top, len(self._marks)), NOT_RAM | SERVED)
         self._callbacks: list[object] = []  # C holds them only by address
         self._block: Block | None = None  # likewise
@@ -178,8 +179,7 @@ class Weaver:
         change_settings(block, memory)
         guard_accesses(block, self._meeting_marks)
         store_state(block)
-        has_planes = memory.adapter and memory.adapter.planar
-        access_directly(block, self._meeting_marks if has_planes else ())
+        access_directly(block, self._meeting_marks if self._has_had_planes else ())
         if tally:
             tally_runs(block, tally)
         count(block)
@@ -197,8 +197,11 @@ class Weaver:
 
     def mark_graphics(self) -> None:
         self._planes.follow_adapter()
-        self._meeting_marks.clear()  # so that each is woven again for the new adapter
-        if self._memory.adapter:
+        adapter = self._memory.adapter
+        if adapter and adapter.planar and not self._has_had_planes:
+            self._has_had_planes = True
+            self._meeting_marks.clear()  # so that each is woven again, for the planes too
+        if adapter:
             self._mark(GRAPHICS, NOT_RAM)
         else:
             self._unmark(GRAPHICS, NOT_RAM)

@@ -1,5 +1,7 @@
 """Reads and writes the guest's RAM directly, unless one of the bytes is marked.
 
+This is for the instructions that `guards.py` leaves.
+
                                 if no mark that matters now is on those bytes: goto direct
                                 (see planes.py, for an instruction that touches the planes)
                                 tell Python

@@ -1,7 +1,7 @@
 """Reaches the VGA's planes without calling Python, by tables that Python has worked out.
 
-An instruction gets this once it has been seen to touch the planes. Where the tables cannot be had,
-or a store would begin a long run, it goes on the slow way.
+An instruction gets this once it has met a mark, in a run with planes. Where the tables cannot be
+had, or a store would begin a long run, it goes on the slow way.
 
     value = [address]       ->      latches = cells[offset]; value = the bits that match
     [address] = value       ->      each bit = the latch's ? if_set[value] : if_clear[value]
