@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from asm.errors import SourceError
@@ -18,9 +17,6 @@ from asm.x86.registers import REGISTERS
 
 _ENTRY, _START, _FINISH = "??0entry", "??0start", "??0finish"
 _DOS_EXIT = 0x4C
-_LOADS_DS = (  # after any prefixes: POP DS, LDS, or MOV DS
-    rb"[\x26\x2E\x36\x3E]*(?:\x1F|\xC5|\x8E[\x18-\x1F\x58-\x5F\x98-\x9F\xD8-\xDF])"
-)
 
 
 def arrange(modules: Sequence[Module]) -> None:
@@ -138,8 +134,15 @@ def _is_likely_bin(main: Module) -> bool:
         return False
     if main.model or unit.segments[1:] or unit.segments[0].combine == "stack":
         return False
-    sets_ds = any(each.is_code and re.match(_LOADS_DS, each.data) for each in unit.statements)
+    sets_ds = any(isinstance(each, Instruction) and _sets_ds(each) for each in unit.statements)
     return not sets_ds and any(isinstance(each, Data) and each.variable for each in unit.statements)
+
+
+def _sets_ds(instruction: Instruction) -> bool:
+    match instruction.mnemonic, instruction.operands:
+        case "mov" | "pop", [Constant(value=target), *_]:
+            return target.registers == (("ds", 1),)
+    return instruction.mnemonic == "lds"
 
 
 def _insert(main: Module, position: int, section: Section, line: Line, *texts: str) -> None:
