@@ -76,6 +76,7 @@ def test_a_byte_is_moved_round_the_end_of_memory(bare):
 
 
 def test_an_instruction_that_is_turned_back_for_ever_is_a_fault(bare, monkeypatch):
+    monkeypatch.setenv("REALMODE_ENGINE", "plain")  # woven code reaches RAM without the pages
     machine = bare("nop / mov al, [8000h] / hlt")
     monkeypatch.setattr(machine.cpu._processor.engine, "touch", lambda address: None)
     monkeypatch.setattr(machine.cpu._processor._pages, "_is_first", lambda: False)
