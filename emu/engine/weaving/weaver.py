@@ -265,8 +265,8 @@ class Weaver:
         """A store to code takes effect after this instruction, so the slice can end there."""
         self.catch_up()
         core, top, marks = self._core, self._memory.top, self._marks
-        if instruction not in self._meeting_marks:
-            self._weave_for_marks(instruction)
+        if self._has_had_planes and instruction not in self._meeting_marks:
+            self._weave_for_marks(instruction)  # it lacks only the way to the planes
         for place in range(address, min(address + stored, SIZE)):
             if marks[place % top] & CODE:
                 marks[place % top] &= ~CODE
