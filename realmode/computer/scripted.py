@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from asm.program import Diagnostic
 from asm.project import listed
@@ -11,12 +12,10 @@ from asm.scripts.copying import bytes_of
 from asm.scripts.model import Build, Image, Made, Missing
 from asm.scripts.recipes import Recipe
 from asm.tools import DIALECT_OF
-from realmode.computer.building import (
-    BuildOptions,
-    Source,
-    assemble_stage,
-    with_own,
-)
+from realmode.computer.building import BuildOptions, Source, assemble_stage, with_own
+
+if TYPE_CHECKING:
+    from realmode.computer.disk import Content
 
 
 def with_options_of(recipe: Recipe, options: BuildOptions) -> BuildOptions:
@@ -52,7 +51,7 @@ def can_be_had(made: Made) -> bool:
     return not isinstance(made, Missing)
 
 
-def content_of(made: Made) -> Source | Path | bytes:
+def content_of(made: Made) -> Content:
     if isinstance(made, Image):  # a text, or a file that was only padded
         first = made.parts[0].content if made.parts else b""
         return bytes_of(made) if isinstance(first, bytes) else content_of(first)

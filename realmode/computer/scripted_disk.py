@@ -9,12 +9,7 @@ from asm.project import listed
 from asm.scripts.model import Image
 from asm.scripts.recipes import Recipe
 from realmode.computer import disk, fat12, shipped
-from realmode.computer.building import (
-    DISK_SUFFIXES,
-    BuildOptions,
-    Program,
-    assemble_stage,
-)
+from realmode.computer.building import DISK_SUFFIXES, BuildOptions, Program, assemble_stage
 from realmode.computer.disk import Disk, File, Piece
 from realmode.computer.disk_plan import Planner
 from realmode.computer.scripted import can_be_had, content_of

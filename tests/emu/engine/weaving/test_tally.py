@@ -32,7 +32,7 @@ def stepped(seed):
         stop = machine.run(instructions=1)
         note_arrival()
         if cpu.executed > before and begun:  # nothing sees a LOCK BT, which is never translated
-            address, instruction = begun.pop()
+            address, instruction = begun[-1]
             begun.clear()
             runs[address] += 1
             if instruction.flow == "branch" and reached[0] == address + instruction.size:
