@@ -19,7 +19,7 @@ DIALECT_OF = {
     "fasm": "fasm",
 }
 _NAMES = {"tasm": "tasm|turbo assembler", "masm": "masm", "nasm": "nasm", "emu8086": "emu ?8086"}
-_BORLANDS = re.compile(rb"(?s).{,285}Turbo Assembler|MZ.{28}\xFB.jr")  # an object, or an EXE
+_BORLANDS = rb"(?s).{,285}Turbo Assembler|MZ.{28}\xFB.jr"  # an object, or an EXE
 
 
 def assembler_of(path: Path, sources: Sources) -> tuple[str, Path] | None:
@@ -60,7 +60,7 @@ def _leftovers(path: Path, sources: Sources) -> dict[str, Path]:
             found["emu8086"] = file
         elif name in (f"{stem}.obj", f"{stem}.exe"):
             with suppress(FatalError):
-                if _BORLANDS.match(data := sources.read_bytes(file)):
+                if re.match(_BORLANDS, data := sources.read_bytes(file)):
                     found["tasm"] = file
                 elif data.startswith(b"\x80") and b"Netwide" not in data[:300]:
                     found["masm"] = file

@@ -78,6 +78,7 @@ def _do_nothing(machine: Machine) -> None:
 
 
 def _copy_of(table: Services[Owner]) -> Services[Owner]:
+    table.complete()
     copy = Services(table.vector, table.title, absent=table.absent, refuse=table.refuse)
     copy.functions = dict(table.functions)
     copy.subfunctions = {number: dict(group) for number, group in table.subfunctions.items()}

@@ -84,7 +84,8 @@ class Interrupts(Device):
         self._report = report
         self._edition = edition
         self._by_ah: list[tuple[dict[int, Service[Any]], Any] | None] = [None] * 256
-        self._before_service: dict[tuple[int, int], Listeners[[]]] = {}  # by vector and AH
+        # By vector, then by AH.
+        self._before_service: list[dict[int, Listeners[[]]]] = [{} for _ in range(256)]
         self.vectors = memoryview(cpu.memory.ram)[:0x400].cast("I")
         self._stubs = [
             0 if vector in _FREE_VECTORS else rom.SEGMENT << 16 | vector * _STUB_SIZE + _STUB_ENTRY
@@ -101,23 +102,16 @@ class Interrupts(Device):
         self._clock.add_alarm("irq", self._take_irq, Turn.INTERRUPT, interrupts=True)
 
     def install(self, table: Services[Owner], owner: Owner) -> None:
-        self.tables[table.vector] = table.as_of(self._edition), owner
-        self._index_by_ah(table.vector)
+        table = table.as_of(self._edition)
+        self.tables[table.vector] = table, owner
+        self._by_ah[table.vector] = (table.functions, owner) if table.selector == "ah" else None
 
     def before_service(
         self, vector: int, numbers: Iterable[int], listener: Callable[[], object]
     ) -> None:
         """Call `listener` before the functions with these numbers in AH. No others are slowed."""
         for number in numbers:
-            self._before_service.setdefault((vector, number), Listeners()).add(listener)
-        self._index_by_ah(vector)
-
-    def _index_by_ah(self, vector: int) -> None:
-        table, owner = self.tables[vector]
-        functions = table.functions
-        if heard := {number for each, number in self._before_service if each == vector}:
-            functions = {number: functions[number] for number in functions.keys() - heard}
-        self._by_ah[vector] = (functions, owner) if table.selector == "ah" else None
+            self._before_service[vector].setdefault(number, Listeners()).add(listener)
 
     def install_code(self, vector: int, offset: int, *parts: rom.Part) -> None:
         """Give a vector a handler in guest code, at `offset` in ROM."""
@@ -166,6 +160,7 @@ class Interrupts(Device):
             and self.blocked_since is None
             and not (self.on_service or self.on_served or vector in self.intercepted)
             and (service := usual[0].get(ah := regs.ah))
+            and ah not in self._before_service[vector]
         ):  # what `_serve` would do, for the calls that programs make by the million
             self.serving, clock = vector, self._clock
             clock.charge(clock.costs.calls[vector][ah])
@@ -191,7 +186,7 @@ class Interrupts(Device):
             return False
         is_direct = self.vectors[vector] == self._stubs[vector] and self.blocked_since is None
         is_watched = self.on_service or self.on_served or self._memory.on_write
-        is_awaited = vector in self.intercepted or (vector, self._regs.ah) in self._before_service
+        is_awaited = vector in self.intercepted or self._regs.ah in self._before_service[vector]
         return is_direct and not (is_watched or is_awaited or self._memory.has_stray_code)
 
     def offer(self, offer: Offer, units: int = 0) -> None:
@@ -269,7 +264,7 @@ class Interrupts(Device):
         for observer in self.on_service:
             observer(vector)
         self._clock.charge(self._clock.costs.calls[vector][self._regs.ah])
-        if listeners := self._before_service.get((vector, self._regs.ah)):
+        if listeners := self._before_service[vector].get(self._regs.ah):
             listeners.tell()
         if vector in self.tables:
             table, owner = self.tables[vector]

@@ -13,7 +13,8 @@ several forms, AL chooses among them. Here each is one function in Python:
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import Generic, Literal, TypeVar
 
 from emu.editions import missing_services
@@ -28,6 +29,7 @@ class Services(Generic[Owner]):
 
     A function's name is its meaning in traces and in the manual. `absent` names functions that
     are left out, or that an early edition lacks. `refuse` answers as a PC without them would.
+    `more_in` names modules that add functions which many programs never call.
     """
 
     def __init__(
@@ -38,6 +40,7 @@ class Services(Generic[Owner]):
         selector: Literal["ah", "ax"] | None = "ah",
         absent: Mapping[int, str] | None = None,
         refuse: Service[Owner] | None = None,
+        more_in: Sequence[str] = (),
     ) -> None:
         self.vector = vector
         self.title = title
@@ -46,6 +49,13 @@ class Services(Generic[Owner]):
         self.refuse = refuse
         self.functions: dict[int, Service[Owner]] = {}
         self.subfunctions: dict[int, dict[int, Service[Owner]]] = {}  # by AH, then by AL
+        self._more_in = more_in
+
+    def complete(self) -> None:
+        """Import the rest of the functions. Whoever reads the two dictionaries calls this first."""
+        for module in self._more_in:
+            import_module(module)
+        self._more_in = ()
 
     def function(
         self, *numbers: int, al: int | None = None
@@ -83,6 +93,7 @@ class Services(Generic[Owner]):
         later = missing_services(edition, self.vector)
         if not later:
             return self
+        self.complete()
         table = Services(
             self.vector, self.title, selector=self.selector, absent=self.absent, refuse=self.refuse
         )
@@ -97,10 +108,13 @@ class Services(Generic[Owner]):
 
     def find(self, regs: Registers) -> Service[Owner] | None:
         number = regs.ah if self.selector == "ah" else regs.ax if self.selector else 0
+        if number not in self.functions:
+            self.complete()
         return self.functions.get(number) or self.subfunctions.get(number, {}).get(regs.al)
 
     def label(self, regs: Registers) -> str:
         """The call that these registers make, such as "INT 21h/09h"."""
+        self.complete()
         if self.selector is None:
             return f"INT {self.vector:02X}h"
         if self.selector == "ax" or regs.ah in self.subfunctions:

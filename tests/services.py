@@ -14,6 +14,7 @@ MARK = "<!-- Written by `python -m tests.services` from here on. -->\n"
 
 def functions(table):
     """AX, the bits of it that count, and the service."""
+    table.complete()
     shift, mask = {"ah": (8, 0xFF00), "ax": (0, 0xFFFF), None: (0, 0)}[table.selector]
     found = [(number << shift, mask, service) for number, service in table.functions.items()]
     for ah, group in table.subfunctions.items():

@@ -1,4 +1,4 @@
-"""The table of INT 10h. The other modules of this package fill it."""
+"""The table of INT 10h. The modules that fill it are imported at the first call."""
 
 from __future__ import annotations
 
@@ -15,6 +15,10 @@ INT10: Services[Teletype] = Services(
         0x1C: "save or restore the video state",
         0x4F: "VESA",
     },
+    more_in=[
+        f"bios.video.{name}"
+        for name in ("character_sets", "drawing", "options", "palette", "saved_state")
+    ],
 )
 # A 3270 PC; cards by Compaq, Video 7, Everex and Hercules; UltraVision; the mouse
 # driver's EGA library; DESQview's screen. Then VESA's protected mode, power and monitor extensions.

@@ -4,30 +4,10 @@ from __future__ import annotations
 
 from dos import layout
 from dos.dos import Dos
-from dos.services import (
-    characters,
-    control_blocks,
-    country,
-    directories,
-    disks,
-    handles,
-    programs,
-    system,
-    tables,
-)
+from dos.services import characters, programs, tables
 from emu.editions import Feature
 
-__all__ = [
-    "characters",
-    "control_blocks",
-    "country",
-    "directories",
-    "disks",
-    "handles",
-    "install",
-    "programs",
-    "system",
-]
+__all__ = ["characters", "install"]
 
 
 def install(dos: Dos) -> None:

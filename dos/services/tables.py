@@ -11,6 +11,10 @@ from emu.registers import CARRY
 from emu.services import Services
 
 _FUNCTIONS_WITH_CARRY = range(0x38, 0x6D)
+_RARER_MODULES = [
+    f"dos.services.{name}"
+    for name in ("control_blocks", "country", "directories", "disks", "handles", "system")
+]
 
 
 def fail(dos: Dos, code: int) -> None:
@@ -69,6 +73,7 @@ INT21: Services[Dos] = Services(
         0x73: "FAT32",
     },
     refuse=_refuse,
+    more_in=_RARER_MODULES,
 )
 INT21.probes(
     *(0x3303, 0x3304, 0x3701, 0x3703, 0x6301, 0x6302),  # settings that DOS 5 has no use for
@@ -85,7 +90,7 @@ INT25: Services[Dos] = Services(0x25, "absolute disk read", selector=None, refus
 INT26: Services[Dos] = Services(0x26, "absolute disk write", selector=None, refuse=_lack_sectors)
 INT27: Services[Dos] = Services(0x27, "stay resident", selector=None)
 INT29: Services[Dos] = Services(0x29, "fast console output", selector=None)
-INT2F: Services[Dos] = Services(0x2F, "multiplex")
+INT2F: Services[Dos] = Services(0x2F, "multiplex", more_in=_RARER_MODULES)
 # Function 0 asks whether the extension with that number is installed. The others ask after Windows,
 # DPMI, a CD-ROM, a task switcher, a disk cache or compressor, KEYB and 4DOS.
 INT2F.probes(*(number << 8 for number in range(1, 0x100) if number != 0x12))

@@ -14,13 +14,13 @@ from emu.engine.idling import SHORTEST_STRETCH, SHORTEST_WITH_POLLS, IdleLoops
 from emu.engine.internals import Progress
 from emu.engine.processor import Bus, Processor
 from emu.engine.steplog import LOGGED, STORED, LoggedStep, LoggedStore, StepLog
-from emu.engine.tally import Counts
 from emu.engine.weaving.choice import engine_in_use
 from emu.memory import Memory
 from emu.state import Device, State
 
 if TYPE_CHECKING:
     from emu.engine.polling import PollingLoops, Values
+    from emu.engine.tally import Counts as Counts
 
 __all__ = [
     "FAULTS",
@@ -29,7 +29,6 @@ __all__ = [
     "STORED",
     "Bus",
     "Calls",
-    "Counts",
     "Cpu",
     "LoggedStep",
     "LoggedStore",

@@ -7,12 +7,15 @@ has a `moment`, made of the instruction's number and address, and nobody is told
 from __future__ import annotations
 
 from collections.abc import Callable, Container
+from typing import TYPE_CHECKING
 
 from emu.engine import opcodes, unicorn
 from emu.engine.core import Core
 from emu.engine.steplog import ADDRESSES, LoggedStep, StepLog
-from emu.engine.tally import Tally
 from emu.memory import linear
+
+if TYPE_CHECKING:
+    from emu.engine.tally import Tally
 
 Watcher = Callable[[int, int], object]
 """Told an instruction's address and size before it runs. A true result stops the run there."""
@@ -120,6 +123,8 @@ class Watchers:
 
     def count_all(self) -> Tally:
         """Count every instruction from now on. All who ask share one tally."""
+        from emu.engine.tally import Tally
+
         if not self.tally:
             self.tally = Tally(self._core)
             self._core.forget_all_code()

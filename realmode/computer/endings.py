@@ -24,9 +24,8 @@ _AT_A_LAST_RETURN = (
     "ended at RET, as in emu8086. Real DOS gives an EXE nothing to return to, and would "
     "crash here: end with MOV AX, 4C00h and INT 21h"
 )
-_FINAL_CODE = re.compile(  # INT 21h/4Ch, INT 20h, JMP $ or HLT
-    rb"(?s)(?:\xb0.)?(?:\xb4|\xb8.)\x4c(?:\xb0.)?\xcd\x21|\xcd\x20|\xeb\xfe|\xf4"
-)
+# INT 21h/4Ch, INT 20h, JMP $ or HLT
+_FINAL_CODE = rb"(?s)(?:\xb0.)?(?:\xb4|\xb8.)\x4c(?:\xb0.)?\xcd\x21|\xcd\x20|\xeb\xfe|\xf4"
 
 
 def _defines_a_library_routine(span: Span) -> bool:
@@ -122,7 +121,7 @@ class Endings:
         if not (span and span.is_code) or (name and name.kind in ending_before):
             return False
         is_emu8086 = assembly.dialect == "emu8086" and assembly.dialect_is_certain
-        return not (is_emu8086 or _FINAL_CODE.match(machine.memory.ram, following))
+        return not (is_emu8086 or re.compile(_FINAL_CODE).match(machine.memory.ram, following))
 
     def _watch_last_returns(self, cs: int, ip: int) -> None:
         """The assembler gave the main code a HLT to return to. Its own RET is what to report."""

@@ -10,9 +10,8 @@ from emu.stops import Stop
 from realmode.computer.computer import Computer
 from realmode.debugger.snapshots import Checkpoint
 from realmode.debugger.timeline import Timeline
-from realmode.history.inputs import Input
+from realmode.history.inputs import Input, Stretch
 from realmode.history.recent import KnownPast
-from realmode.history.rerun import Stretch
 
 _TIME = attrgetter("time")
 

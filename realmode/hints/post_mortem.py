@@ -11,8 +11,9 @@ from emu.stops import Stop
 from realmode.analysis import callstack
 from realmode.hints import handlers
 from realmode.hints.watched import Entered, GivenHints, WatchedProgram
+from realmode.history.inputs import Stretch
 from realmode.history.recent import KnownPast
-from realmode.history.rerun import Stretch, rerun
+from realmode.history.rerun import rerun
 from realmode.history.work import Work
 from realmode.messages import Message
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from dos.journal import Entries
 from emu.clock import Turn
 from emu.events import Event
 from emu.listeners import Listeners
 from emu.machine import Machine
+from emu.state import State
 
 _ALARM = "input log"
 
@@ -22,6 +24,19 @@ class Input(NamedTuple):
     def of(cls, machine: Machine, event: Event) -> Input:
         """For a listener of `on_input`."""
         return cls(machine.inputs_due, machine.cpu.instruction_number, event)
+
+
+class Stretch(NamedTuple):
+    """A snapshot, and what came in from outside after it."""
+
+    state: State
+    executed: int
+    inputs: list[Input]
+    answers: Entries
+
+    @classmethod
+    def from_now(cls, machine: Machine) -> Stretch:
+        return cls(machine.save(), machine.cpu.executed, [], {})
 
 
 class InputLog:

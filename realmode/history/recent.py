@@ -7,8 +7,7 @@ from abc import ABC, abstractmethod
 from emu.clock import Turn
 from emu.events import Event
 from realmode.computer.computer import Computer
-from realmode.history.inputs import Input
-from realmode.history.rerun import LastLineWatcher, Stretch, rerun
+from realmode.history.inputs import Input, Stretch
 
 _INSTRUCTIONS_APART = 5_000_000  # between two snapshots
 _MOST_BYTES, _MOST_INPUTS = 4 << 20, 20_000  # after one snapshot
@@ -39,6 +38,8 @@ class KnownPast(ABC):
 
     def last_line_run(self) -> int | None:
         """The address of the source's latest instruction."""
+        from realmode.history.rerun import LastLineWatcher, rerun
+
         if self.start is None:
             return None
         end, until = self._machine.cpu.executed, self._machine.clock.now + 1

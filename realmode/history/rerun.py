@@ -8,18 +8,16 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import NamedTuple
 
-from dos.journal import Entries, OffTheRecord
+from dos.journal import OffTheRecord
 from emu.machine import Machine
-from emu.state import State
 from emu.stops import Stop
 from realmode.analysis.sourcemap import SourceMap
 from realmode.computer.computer import Computer
 from realmode.computer.launch import Launch
 from realmode.computer.program import BUNDLED_FOLDER
 from realmode.computer.resident_prompt import add_prompt
-from realmode.history.inputs import Input, InputLog
+from realmode.history.inputs import InputLog, Stretch
 from realmode.history.work import Work, finish
 
 # Of the host's processor. Counts of instructions are what normally ends a rerun, so that its
@@ -27,19 +25,6 @@ from realmode.history.work import Work, finish
 MOST_SECONDS = 60
 _GRACE_SECONDS = 0.5  # past a timeout, which is enough to explain an ordinary endless loop
 _SLICE = 10_000  # instructions
-
-
-class Stretch(NamedTuple):
-    """A snapshot, and what came in from outside after it."""
-
-    state: State
-    executed: int
-    inputs: list[Input]
-    answers: Entries
-
-    @classmethod
-    def from_now(cls, machine: Machine) -> Stretch:
-        return cls(machine.save(), machine.cpu.executed, [], {})
 
 
 class _GaveUp(Exception):

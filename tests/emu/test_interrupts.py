@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from bios.bios import Bios
@@ -65,3 +68,13 @@ def test_a_notice_says_whether_it_is_about_a_service(bare):
     machine = bare("int 5Ch\nin al, 92h\nhlt")
     machine.run()
     assert [notice.kind for notice in machine.notices.values()] == ["service", "other"]
+
+
+def test_a_function_whose_module_is_not_yet_imported_is_found_and_named():
+    script = (
+        "from dos.services.tables import INT21; from emu.registers import Registers\n"
+        "regs = Registers(); regs.ax = 0x5700; print(INT21.{}(regs))"
+    )
+    for question, answer in ("label", b"INT 21h/5700h"), ("meaning", b"get file time"):
+        printed = subprocess.check_output([sys.executable, "-c", script.format(question)])
+        assert printed.strip() == answer

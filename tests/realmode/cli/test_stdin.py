@@ -41,12 +41,13 @@ def test_a_short_first_line_does_not_wait_for_more(piped, data, line):
     assert piped(data).next_line() == line
 
 
-def test_a_program_that_only_prints_imports_nothing_for_reading(tmp_path):
+def test_a_program_that_only_prints_imports_nothing_for_reading_or_drawing(tmp_path):
     source = tmp_path / "star.asm"
     source.write_text("org 100h\nmov ah, 2\nmov dl, '*'\nint 21h\nret\n")
     script = (
         "import sys; from realmode.cli import main; main(['--headless', sys.argv[1]])\n"
         "unused = {'dos.drive', 'webencodings', 'tty', 'encodings.utf_32_le'}\n"
+        "unused |= {'dos.services.handles', 'bios.video.drawing', 'realmode.history.rerun'}\n"
         "print(unused & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", script, source], capture_output=True, input=b"")
