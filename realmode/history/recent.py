@@ -88,8 +88,8 @@ class RecentPast(KnownPast):
         self.stretches, self._journal.entries, self._journal.room = [], {}, 0
 
     def _add_stretch(self) -> None:
-        stretch = Stretch.from_now(self._machine)
-        self.stretches = [*self.stretches[:1], *self.stretches[1:][-1:], stretch]
+        del self.stretches[1:-1]  # first, so that the next snapshot can reuse the memory
+        self.stretches.append(stretch := Stretch.from_now(self._machine))
         self._journal.entries, self._journal.room = stretch.answers, _MOST_BYTES
 
     def _on_input(self, event: Event) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from emu.engine.weaving.weaver import Weaver
 
 _PRICE = 4000  # about as many instructions as must run woven to earn back weaving one
-_TO_START = 100_000  # to earn back importing the weaver
+_TO_START = 20_000  # less than importing the weaver costs, but a loop so long mostly goes on
 _AFTER_A_RESTORE = 1_000_000
 _SHORTEST_WAIT = 10_000
 _WITH_A_LOG, _WITH_A_TALLY = 100, 8  # times as much is to be gained where one is kept
