@@ -32,6 +32,11 @@ class Builder:
         self.host = block.host
         self.processor = self.register("env")  # the address of the guest's `X86State`
         self._temps_in_use = 0
+        self._constants: dict[int, Temp] = {}
+
+    def _forget_temps(self) -> None:
+        self._temps_in_use = 0
+        self._constants.clear()
 
     def register(self, name: str) -> Temp:
         return Temp(self.block.globals[name])
@@ -48,9 +53,10 @@ class Builder:
     def as_temp(self, value: int) -> Temp:
         if isinstance(value, Temp):
             return value
-        result = self._new_temp()
-        self.ops.append(Op("movi_i64", (result,), (), (value & _ALL_BITS,)))
-        return result
+        if value not in self._constants:
+            self._constants[value] = result = self._new_temp()
+            self.ops.append(Op("movi_i64", (result,), (), (value & _ALL_BITS,)))
+        return self._constants[value]
 
     def _new_temp(self) -> Temp:
         self._temps_in_use += 1
@@ -97,10 +103,14 @@ class Builder:
     def set(self, variable: Any, value: int) -> None:
         self.set_field(self.host.variables, variable, value)
 
+    def limit(self) -> Temp:
+        """Read as a neighbour of `begun`, whose address is mostly at hand."""
+        return self.load(self.host.begun, self.host.limit - self.host.begun)
+
     def charge(self, units: int) -> None:
         """As `Clock.charge` does. The clock itself is moved on when Python catches up."""
         self.set(Variables.charged, self.add(self.get(Variables.charged), units))
-        limit, begun = self.subtract(self.load(self.host.limit), units), self.load(self.host.begun)
+        limit, begun = self.subtract(self.limit(), units), self.load(self.host.begun)
         self.store(self.host.limit, self.choose(limit, "<", begun, begun, limit))
 
     def call(self, function: int, *arguments: int) -> Temp:
@@ -109,7 +119,7 @@ class Builder:
 
     def place(self, label: Label) -> None:
         self.ops.append(Op("set_label", constants=(ctypes.addressof(label),)))
-        self._temps_in_use = 0
+        self._forget_temps()
 
     def jump(self, label: Label) -> None:
         label.refs += 1
@@ -120,7 +130,7 @@ class Builder:
         inputs = self.as_temp(left), self.as_temp(right)
         constants = CONDITIONS[condition], ctypes.addressof(label)
         self.ops.append(Op("brcond_i64", (), inputs, constants))
-        self._temps_in_use = 0
+        self._forget_temps()
 
     def store_ip(self, ip: int) -> None:
         self.set_field(self.processor, X86State.eip, ip)
@@ -136,5 +146,6 @@ class Builder:
     def go_on_at(self, ip: int, exit_number: int = 0) -> None:
         """Leave by one of the block's two exits, which the engine then joins to the next block."""
         self.ops.append(Op("goto_tb", constants=(exit_number,)))
+        self._forget_temps()
         self.store_ip(ip)
         self.ops.append(Op("exit_tb", constants=(self.block.address | exit_number,)))

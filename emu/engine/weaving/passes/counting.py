@@ -49,7 +49,7 @@ def count(block: Block) -> None:
         code, label = Builder(block), block.label()
         begun = code.add(code.load(code.host.begun), len(stretch))
         code.store(code.host.begun, begun)
-        code.jump_if(code.load(code.host.limit), "<", begun, label)
+        code.jump_if(code.limit(), "<", begun, label)
         stretch[0].ops[:0] = code.ops
         add_exit(label, stretch, too_long)
     exits.place(marked)
@@ -76,7 +76,7 @@ def _run_what_fits(code: Builder, length: int) -> None:
     stop, left = code.block.label(), code.local("left")
     begun = code.subtract(code.load(code.host.begun), length)
     code.store(code.host.begun, begun)
-    code.assign(left, code.subtract(code.load(code.host.limit), begun))
+    code.assign(left, code.subtract(code.limit(), begun))
     code.jump_if(left, "<=", 0, stop)
 
     cpu = ctypes.addressof(code.block.context.cpu)
