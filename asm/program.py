@@ -4,6 +4,8 @@ Every `segment` here is a paragraph number relative to where the program is load
 a COM image, the first paragraph after the PSP for an EXE, and 0000 for a boot sector.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -25,7 +27,7 @@ class Location(NamedTuple):
     line: int
     column: int
     text: str  # the whole source line
-    expanded_from: "Location | None" = None  # the macro call that this line came from
+    expanded_from: Location | None = None  # the macro call that this line came from
 
     @property
     def statement(self) -> str:
@@ -50,8 +52,8 @@ class Symbol(NamedTuple):
     element_size: int
     size: int  # a variable's bytes, unnamed lines that continue it included; a procedure's code
     location: Location | None
-    fields: tuple["Symbol", ...] = ()  # of a structure, with offsets from its start
-    slots: tuple["Symbol", ...] = ()  # a procedure's parameters and locals, with offsets from BP
+    fields: tuple[Symbol, ...] = ()  # of a structure, with offsets from its start
+    slots: tuple[Symbol, ...] = ()  # a procedure's parameters and locals, with offsets from BP
 
 
 class Span(NamedTuple):

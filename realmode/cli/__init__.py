@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import sys
+import typing
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -107,6 +108,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def command() -> int:
     """`main` in a process of its own, which is spared some work as it starts and ends."""
     vars(argparse)["_"] = str  # it would search the disk for a translation of each of its phrases
+    # It would compile each field of each NamedTuple, for an `eval` that takes the text as well.
+    vars(typing)["compile"] = lambda annotation, *_: annotation
     gc.set_threshold(100_000)
     try:
         return main()

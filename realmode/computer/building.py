@@ -1,5 +1,7 @@
 """The options of a build, the program that comes of it, and the steps that all builds share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Container, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,7 +34,7 @@ class BuildOptions(NamedTuple):
     strict: bool | None = None  # refuse what the source's own assembler would; None if not said
     cpu: str | None = None  # one of CPUS; later instructions are refused, whatever the source says
     project: Path | None = None  # the folder that was named; files are looked for all through it
-    recipes: Mapping[Path, Sequence["Recipe"]] | None = None  # so that no script is read twice
+    recipes: Mapping[Path, Sequence[Recipe]] | None = None  # so that no script is read twice
     near_jumps: bool = False  # NASM's -O0
     flat: bool = False  # a stage of a boot disk
 
@@ -63,12 +65,12 @@ class Program(NamedTuple):
     assembly: Assembly | None
     folder: Path | None = None  # that was named in its place
     lacks_start: str = ""  # for a module, why it cannot be run
-    stages: tuple["Stage", ...] = ()  # the sources on a boot disk
+    stages: tuple[Stage, ...] = ()  # the sources on a boot disk
     copied: tuple[Path, ...] = ()  # the other files on it
     home: Path | None = None  # where its folder's script starts it, if not beside its source
     folder_name: str = ""  # that its paths start with, since its author ran it from elsewhere
     tail: str = ""  # the arguments that the script gives it
-    before: tuple["Program", ...] = ()  # those that the script runs first
+    before: tuple[Program, ...] = ()  # those that the script runs first
     qemu: Qemu | None = None
     notes: tuple[Diagnostic, ...] = ()  # where no assembly holds them
 

@@ -1,5 +1,7 @@
 """How every command, the API, a case and each debugger get their PC."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +30,7 @@ class Launch(NamedTuple):
     choices: Sequence[Path] = ()  # a folder's programs, where the user has yet to choose
 
     @classmethod
-    def read(cls, path: Path, settings: Settings, then: Sequence[Path] = ()) -> "Launch":
+    def read(cls, path: Path, settings: Settings, then: Sequence[Path] = ()) -> Launch:
         first = programs.read(path, settings.build)
         return cls(first, settings, first.tail, then=read_later(then, settings.build))
 
@@ -36,7 +38,7 @@ class Launch(NamedTuple):
     def programs(self) -> list[Program]:
         return [self.program, *self.then] if self.program else [*self.then]
 
-    def rebuilt(self) -> "Launch":
+    def rebuilt(self) -> Launch:
         """The same, with the programs as their files now stand."""
         first, *rest = (each.named for each in self.programs)
         new = self.read(first, self.settings, rest)

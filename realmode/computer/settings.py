@@ -1,5 +1,7 @@
 """Everything but the program and its input that decides how a run goes."""
 
+from __future__ import annotations
+
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,7 +27,7 @@ class Settings(NamedTuple):
     dos_version: tuple[int, int] = (5, 0)
     build: BuildOptions = BuildOptions()
     edition: int = EDITION
-    devices: tuple[type["LabDevice"], ...] = ()  # from `realmode.lab.catalogue.chosen`
+    devices: tuple[type[LabDevice], ...] = ()  # from `realmode.lab.catalogue.chosen`
     device_inputs: tuple[tuple[str, int], ...] = ()  # such as ("thermometer.air", 20)
     cycles: int = 0  # instructions in a millisecond, at DOSBox's costs; it then replaces `speed`
     takes_projects_pace: bool = False  # a dosbox.conf may replace `cycles`

@@ -1,5 +1,7 @@
 """What woven code shares with Python: a mark for each byte of the guest, and some variables."""
 
+from __future__ import annotations
+
 import ctypes
 from ctypes import c_uint32, c_uint64
 from typing import NamedTuple

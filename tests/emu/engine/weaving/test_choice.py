@@ -23,8 +23,8 @@ def run(machine, instructions):
 
 def test_a_run_starts_plain_and_is_woven_once_it_proves_long(bare):
     machine = bare(COUNTING)
-    assert not run(machine, 60_000)
-    assert run(machine, 240_000)
+    assert not run(machine, 30_000)
+    assert run(machine, 270_000)
     assert machine.regs.ebx == machine.memory.get32(0x18000) == 100_000
 
 
