@@ -7,7 +7,6 @@ bytes one to one, so its strings come out as the bytes that went in.
 from __future__ import annotations
 
 import codecs
-from unicodedata import normalize
 
 CODE_PAGE = "cp437"
 MARK = "\ufeff"
@@ -63,6 +62,8 @@ def encode(text: str) -> tuple[bytes, str]:
     """A string's bytes in code page 437, and the characters that it lacks."""
     if text.isascii():
         return text.encode(), ""
+    from unicodedata import normalize
+
     from asm.typography import PLAIN
 
     data = bytearray()

@@ -8,7 +8,6 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
-from unicodedata import normalize
 
 from asm import limits, scanner
 from asm.decoding import CODE_PAGE, decode, encoding_of
@@ -345,4 +344,6 @@ def _listed_name(folder: str, name: str) -> str:
 
 
 def _folded(name: str) -> str:
+    from unicodedata import normalize
+
     return normalize("NFD", name.casefold())

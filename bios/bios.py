@@ -5,9 +5,8 @@ from __future__ import annotations
 from bios import timer
 from bios.alarm import AlarmClock
 from bios.break_key import BreakKey
-from bios.int33 import INT33
 from bios.keyboard import Keyboard
-from bios.mouse import Mouse
+from bios.mouse import INT33, Mouse
 from bios.printer import PrinterServices
 from bios.ps2_mouse import Ps2Mouse
 from bios.serial import Serial

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import struct
 
-from bios.mouse import BUTTONS, WITH_KEYS, Mouse, signed
+from bios.mouse import BUTTONS, INT33, WITH_KEYS, Mouse, signed
 from emu import rom
 from emu.editions import Feature
 from emu.memory import linear
-from emu.services import Services
 
 _VERSION, _PS2 = 0x0805, 4
 _VERSION_OFFSET = 0x3080  # in ROM
@@ -21,24 +20,6 @@ _SAVED_LISTS = {
     "masks": "32H", "hot_spot": "2h", "handler": "3H",
 }  # fmt: skip
 _SAVED = struct.Struct("<HH??4h" + "".join(_SAVED_LISTS.values()))
-
-INT33: Services[Mouse] = Services(
-    0x33,
-    "mouse",
-    selector="ax",
-    absent={
-        0x0D: "light pen emulation",
-        0x12: "a large cursor",
-        0x15: "get the size of the driver's state",
-        0x16: "save the driver's state",
-        0x17: "restore the driver's state",
-        0x18: "set a handler for shifted clicks",
-        0x19: "get a handler for shifted clicks",
-        **dict.fromkeys((0x28, 0x29), "the driver's own video modes"),
-        **dict.fromkeys((0x2B, 0x2C, 0x2D, 0x2E, 0x33), "acceleration profiles"),
-    },
-)
-INT33.probes(0x11, 0x30, 0x42, 0x4D, 0x53C1)  # a wheel; other makers' mice and drivers
 
 
 @INT33.function(0x00, 0x21)

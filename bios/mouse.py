@@ -14,6 +14,7 @@ from emu import rom
 from emu.events import MouseEvent
 from emu.listeners import Listeners
 from emu.machine import Machine
+from emu.services import Services
 from emu.state import Device
 from video import vga
 
@@ -33,6 +34,25 @@ _ARROW = (0x0000, 0x4000, 0x6000, 0x7000, 0x7800, 0x7C00, 0x7E00, 0x7F00,
           0x7F80, 0x7C00, 0x6C00, 0x4600, 0x0600, 0x0300, 0x0300, 0x0000)  # fmt: skip
 _AROUND_ARROW = (0x3FFF, 0x1FFF, 0x0FFF, 0x07FF, 0x03FF, 0x01FF, 0x00FF, 0x007F,
                  0x003F, 0x001F, 0x01FF, 0x00FF, 0x30FF, 0xF87F, 0xF87F, 0xFCFF)  # fmt: skip
+
+INT33: Services[Mouse] = Services(
+    0x33,
+    "mouse",
+    selector="ax",
+    absent={
+        0x0D: "light pen emulation",
+        0x12: "a large cursor",
+        0x15: "get the size of the driver's state",
+        0x16: "save the driver's state",
+        0x17: "restore the driver's state",
+        0x18: "set a handler for shifted clicks",
+        0x19: "get a handler for shifted clicks",
+        **dict.fromkeys((0x28, 0x29), "the driver's own video modes"),
+        **dict.fromkeys((0x2B, 0x2C, 0x2D, 0x2E, 0x33), "acceleration profiles"),
+    },
+    more_in=["bios.int33"],
+)
+INT33.probes(0x11, 0x30, 0x42, 0x4D, 0x53C1)  # a wheel; other makers' mice and drivers
 
 
 def signed(word: int) -> int:

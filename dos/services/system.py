@@ -195,6 +195,14 @@ def get_extended_error(dos: Dos) -> None:
     regs.bh, regs.bl, regs.ch = _ERROR_DETAILS.get(dos.last_error, _OTHER_ERROR)
 
 
+# Function 0 asks whether the extension with that number is installed. The others ask after Windows,
+# DPMI, a CD-ROM, a task switcher, a disk cache or compressor, KEYB and 4DOS.
+INT2F.probes(*(number << 8 for number in range(1, 0x100) if number != 0x12))
+INT2F.probes(
+    0x160A, 0x1683, 0x1686, 0x1687, 0x150B, 0x4680, 0x4B02, 0x4A10, 0x4A11, 0x4A33, 0xAD80, 0xD44D
+)
+
+
 @INT2F.function(0x12, al=0x00)
 def check_for_dos(dos: Dos) -> None:
     dos.regs.al = 0xFF

@@ -91,10 +91,4 @@ INT26: Services[Dos] = Services(0x26, "absolute disk write", selector=None, refu
 INT27: Services[Dos] = Services(0x27, "stay resident", selector=None)
 INT29: Services[Dos] = Services(0x29, "fast console output", selector=None)
 INT2F: Services[Dos] = Services(0x2F, "multiplex", more_in=_RARER_MODULES)
-# Function 0 asks whether the extension with that number is installed. The others ask after Windows,
-# DPMI, a CD-ROM, a task switcher, a disk cache or compressor, KEYB and 4DOS.
-INT2F.probes(*(number << 8 for number in range(1, 0x100) if number != 0x12))
-INT2F.probes(
-    0x160A, 0x1683, 0x1686, 0x1687, 0x150B, 0x4680, 0x4B02, 0x4A10, 0x4A11, 0x4A33, 0xAD80, 0xD44D
-)
 ALL = (INT20, INT21, INT22, INT23, INT24, INT25, INT26, INT27, INT29, INT2F)

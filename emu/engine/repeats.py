@@ -16,7 +16,6 @@ from emu.registers import TRAP
 JUMP_TO_ITSELF = b"\xeb\xfe"
 EMPTY_MEMORY = bytes(32)
 _ADD_SIZE = 2
-_zeros = re.compile(b"\0*").match
 
 
 def pass_over(core: Core, watchers: Watchers, count: int) -> int:
@@ -40,7 +39,7 @@ def _add_repeatedly(core: Core, watchers: Watchers, address: int, count: int) ->
     # Up to the end of the segment, or to the first byte that is not sure to be zero in its turn.
     ends = [address + _ADD_SIZE * count, (regs.cs << 4) + 0x10000, memory.top, GRAPHICS.start]
     ends += [target + 1 if target == address else target] if regs.al else []
-    zeros = _zeros(memory.ram, address, min(end for end in ends if end > address))
+    zeros = re.compile(b"\0*").match(memory.ram, address, min(end for end in ends if end > address))
     assert zeros
     adds = max(0, (watchers.first_seen(address, zeros.end()) - address) // _ADD_SIZE - 1)
     if adds and regs.al:
