@@ -6,8 +6,6 @@ modules, here and in the packages `asm`, `emu`, `video`, `bios` and `dos`, are i
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
 from realmode.errors import (
     CheckFailed,
     Fault,
@@ -18,7 +16,10 @@ from realmode.errors import (
     UsageError,
 )
 
+TYPE_CHECKING = False  # `typing` is left for `cli.command`, which imports it more quickly
 if TYPE_CHECKING:
+    from typing import Any
+
     from realmode.api.cable import Cable, join
     from realmode.api.pc import PC, load
     from realmode.api.solution import Solution

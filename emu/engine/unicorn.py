@@ -83,9 +83,12 @@ def _load_library() -> ctypes.PyDLL:
         sys.platform, "libunicorn.so.2"
     )
     folders = spec.submodule_search_locations if spec else None
+    path = os.path.join(folders[0], "lib", name) if folders else name
+    if sys.platform == "linux":  # ctypes alone would link the functions for every other processor
+        ctypes.CDLL(None).dlopen(os.fsencode(path), os.RTLD_LAZY)
     try:
         # PyDLL keeps the interpreter lock, which saves taking it again in every callback.
-        library = ctypes.PyDLL(os.path.join(folders[0], "lib", name) if folders else name)
+        library = ctypes.PyDLL(path)
     except OSError as error:
         raise EngineError(
             f"Unicorn cannot be loaded ({error}): run pip install --force-reinstall unicorn==2.1.4"

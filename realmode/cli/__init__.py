@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import argparse
 import gc
 import sys
-import typing
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
 
-from realmode import __version__
 from realmode.cli import terminal
 from realmode.errors import (
     LIMIT_STATUS,
@@ -19,66 +15,19 @@ from realmode.errors import (
     LimitReached,
     LoadError,
     RealmodeError,
-    UsageError,
 )
 from realmode.siblings import import_siblings
 
-COMMANDS = {
-    "run": "assemble if need be, and run; the default",
-    "build": "assemble and link to a COM, EXE or boot sector",
-    "studio": "edit, run and step through time in one window",
-    "debug": "debug in the terminal, forwards and backwards",
-    "dap": "serve an editor's debugger on stdin and stdout",
-    "lsp": "serve an editor's problems, help and names on stdin and stdout",
-    "trace": "list what a program did, from a trace or by running it",
-    "diff": "find where two traces or programs first differ",
-    "grade": "run a list of cases over many submissions",
-}
 _INTERRUPTED_STATUS, _CLOSED_PIPE_STATUS = 130, 141
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message} (see {self.prog} --help)")
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> NoReturn:
-        from asm.x86 import keystone
-        from emu.engine.cpu import engine_in_use
-
-        stand_in = "Keystone's recorded answers, since Keystone itself does not load here"
-        print(f"realmode {__version__}\nencoder: {'Keystone' if keystone.loads() else stand_in}")
-        print(f"engine: {engine_in_use()}")
-        parser.exit()
-
-
-def _parse(words: list[str]) -> tuple[str, argparse.Namespace]:
-    named = bool(words) and words[0] in COMMANDS
-    command = words.pop(0) if named else "run"
-    others = "".join(f"\n  {name:7}{summary}" for name, summary in COMMANDS.items())
-    parser = _Parser(
-        prog=f"realmode {command}" if named else "realmode",
-        description=import_module(f"realmode.cli.{command}").__doc__,
-        epilog=None if named else f"commands, each with its own --help:{others}",
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, 2, 26, 100),
-        allow_abbrev=False,  # or every new option would break somebody's abbreviation
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and engine")
-    import_module(f"realmode.cli.{command}").add_arguments(parser)
-    end = words.index("--") if "--" in words else len(words)
-    if not {"-h", "--help"} & set(words):
-        parser.usage = ""  # or argparse composes it, at a fiftieth of a short run's time
-    options = parser.parse_intermixed_args(words[:end])
-    options.guest_arguments = words[end + 1 :]
-    return command, options
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
+    from realmode.cli.parsing import parse
+
     terminal.prepare()
     try:
         import_siblings()
-        name, options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        name, options = parse(list(sys.argv[1:] if arguments is None else arguments))
         status: int = import_module(f"realmode.cli.{name}").execute(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -107,10 +56,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def command() -> int:
     """`main` in a process of its own, which is spared some work as it starts and ends."""
+    gc.set_threshold(100_000)  # before the large imports, which leave no garbage
+    import argparse
+    import typing
+
     vars(argparse)["_"] = str  # it would search the disk for a translation of each of its phrases
     # It would compile each field of each NamedTuple, for an `eval` that takes the text as well.
     vars(typing)["compile"] = lambda annotation, *_: annotation
-    gc.set_threshold(100_000)
     try:
         return main()
     finally:
