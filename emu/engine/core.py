@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from emu.engine import opcodes, unicorn
 from emu.engine.internals import HiddenState, Progress
 from emu.engine.pages import Pages
+from emu.engine.steplog import Timed
 from emu.listeners import Listeners
 from emu.memory import SIZE, Memory, linear
 from emu.registers import ALL, ALWAYS_SET, GENERAL, Registers
@@ -19,10 +20,6 @@ Outcome = Literal[
 
 _GENERAL_BYTES = 4 * len(GENERAL)
 _MOST_FALSE_STARTS = 1000  # of one instruction. Each page that it touches costs one.
-
-
-class Timed(Protocol):
-    base: int  # the time when the slice began, and what has been charged since
 
 
 class Core:

@@ -1,9 +1,7 @@
-"""The processor, as the rest of the PC sees it.
+"""The processor, as the rest of the PC sees it. Nothing outside this folder imports its neighbours.
 
 It runs an exact number of instructions at a time, which is a slice. However a run is cut into
 slices, and whatever is watching it, it takes the same course.
-
-Nothing outside this folder imports its neighbours, but tools that read a `StepLog` or a `Tally`.
 """
 
 from __future__ import annotations
@@ -15,21 +13,28 @@ from emu.engine.core import Outcome
 from emu.engine.idling import SHORTEST_STRETCH, SHORTEST_WITH_POLLS, IdleLoops
 from emu.engine.internals import Progress
 from emu.engine.processor import Bus, Processor
+from emu.engine.steplog import LOGGED, STORED, LoggedStep, LoggedStore, StepLog
 from emu.engine.weaving.choice import engine_in_use
 from emu.memory import Memory
 from emu.state import Device, State
 
 if TYPE_CHECKING:
     from emu.engine.polling import PollingLoops, Values
+    from emu.engine.tally import Counts as Counts
 
 __all__ = [
     "FAULTS",
+    "LOGGED",
     "SAME_BUT_CX", "SHORTEST_STRETCH",
+    "STORED",
     "Bus",
     "Calls",
     "Cpu",
+    "LoggedStep",
+    "LoggedStore",
     "Offer",
     "Progress",
+    "StepLog",
     "engine_in_use",
 ]  # fmt: skip
 

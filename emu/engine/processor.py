@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from emu.engine import effort, opcodes, repeats, unicorn
-from emu.engine.core import Core, Outcome, Timed
+from emu.engine.core import Core, Outcome
+from emu.engine.steplog import Timed
 from emu.engine.translation import Translations
 from emu.engine.watchers import Watchers
 from emu.engine.weaving.choice import Choice

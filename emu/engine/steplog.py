@@ -6,6 +6,7 @@ import ctypes
 import struct
 from collections.abc import Callable
 from ctypes import c_int64, c_uint8, c_uint32, c_uint64
+from typing import Protocol
 
 from emu.registers import ALL
 
@@ -38,6 +39,7 @@ LOGGED = struct.Struct(f"<{4 * len(ALL)}sIIQQ16s")
 STORED = struct.Struct("<qII8s")
 _pack_step, _STEP_SIZE = LOGGED.pack_into, LOGGED.size
 _pack_store, _STORE_SIZE = STORED.pack_into, STORED.size
+ADDRESSES = 1 << 21  # a moment is an instruction's number times this, plus its address
 MOST_STEPS = 2048  # that woven code may add between two calls of `make_room`
 _MOST_STORES = 33 * MOST_STEPS  # ENTER makes that many
 
@@ -51,6 +53,10 @@ class Cursor(ctypes.Structure):
         ("last", c_int64),  # the moment of the last step
         ("executed", c_int64),  # before the running slice
     )
+
+
+class Timed(Protocol):
+    base: int  # the time when the slice began, and what has been charged since
 
 
 class StepLog:

@@ -11,13 +11,11 @@ from typing import TYPE_CHECKING
 
 from emu.engine import opcodes, unicorn
 from emu.engine.core import Core
+from emu.engine.steplog import ADDRESSES, LoggedStep, StepLog
 from emu.memory import linear
 
 if TYPE_CHECKING:
-    from emu.engine.steplog import StepLog
     from emu.engine.tally import Tally
-
-ADDRESSES = 1 << 21  # a moment is an instruction's number times this, plus its address
 
 Watcher = Callable[[int, int], object]
 """Told an instruction's address and size before it runs. A true result stops the run there."""
@@ -134,8 +132,6 @@ class Watchers:
 
     def log_all(self, most: int, on_full: Callable[[], object]) -> StepLog:
         """Log every instruction and store, at less cost than watchers that did."""
-        from emu.engine.steplog import LoggedStep, StepLog
-
         core, log = self._core, StepLog(most, on_full)
         begun, watched, clock = core.progress.begun, self._watchers, core.clock
         read, slots, cursor = core.read_registers, core.slots, log.cursor

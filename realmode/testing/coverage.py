@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from emu.engine.tally import Counts
 from realmode.analysis.instructions import decode_all
 from realmode.analysis.sourcemap import expansions, outermost
 from realmode.computer.computer import Computer
+
+if TYPE_CHECKING:
+    from emu.engine.cpu import Counts
 
 Branch = tuple[int, int, int]
 """A line; which of its jumps, as a macro or .IF may have several; and 0 for taken or 1 for not."""

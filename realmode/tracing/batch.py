@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from emu.engine.steplog import STORED
+from emu.engine.cpu import STORED
 from realmode.tracing.addresses import Writes
 from realmode.tracing.dataflow import DataFlow
 

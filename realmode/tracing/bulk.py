@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from emu.engine.steplog import LoggedStep, LoggedStore
+from emu.engine.cpu import LoggedStep, LoggedStore
 from emu.registers import ALL, FLAG_BITS
 from realmode.analysis.instructions import LONGEST
 from realmode.tracing.batch import Batch, TraceSite

@@ -20,7 +20,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from emu import rom
-from emu.engine.steplog import LOGGED, StepLog
+from emu.engine.cpu import LOGGED, StepLog
 from emu.events import Event, kind_of
 from emu.memory import linear
 from emu.state import State

@@ -10,11 +10,11 @@ import os
 from typing import TYPE_CHECKING
 
 from emu.engine.core import Core
+from emu.engine.steplog import StepLog
 from emu.engine.unicorn import EngineError
 from emu.engine.watchers import Watchers
 
 if TYPE_CHECKING:
-    from emu.engine.steplog import StepLog
     from emu.engine.weaving.weaver import Weaver
 
 _PRICE = 4000  # about as many instructions as must run woven to earn back weaving one

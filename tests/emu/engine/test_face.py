@@ -18,6 +18,4 @@ def test_nothing_outside_the_engine_imports_more_than_its_face():
         if name.startswith("emu.engine")
     }
     assert ("emu/machine.py", "emu.engine.cpu") in imported
-    for_tools = "emu.engine.steplog", "emu.engine.tally"  # which most runs need not import
-    beyond = {(path, name) for path, name in imported if name != "emu.engine.cpu"}
-    assert all(path.startswith("realmode/") and name in for_tools for path, name in beyond), beyond
+    assert [each for each in imported if each[1] != "emu.engine.cpu"] == []

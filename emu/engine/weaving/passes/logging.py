@@ -15,8 +15,7 @@ from collections.abc import Callable
 from typing import Any
 
 from emu.engine.internals import SEGMENTS, Segment, X86State
-from emu.engine.steplog import Cursor, LoggedStep, LoggedStore
-from emu.engine.watchers import ADDRESSES
+from emu.engine.steplog import ADDRESSES, Cursor, LoggedStep, LoggedStore
 from emu.engine.weaving.block import Block, Instruction, Temp
 from emu.engine.weaving.builder import Builder
 from emu.memory import Memory
