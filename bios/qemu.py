@@ -21,7 +21,7 @@ from bios.video.teletype import Teletype
 from emu.machine import Machine
 from emu.memory import GRAPHICS, linear
 from emu.registers import CARRY
-from emu.services import Owner, Services
+from emu.services import Services
 from emu.stops import Stop
 from video import vga
 
@@ -77,15 +77,7 @@ def _do_nothing(machine: Machine) -> None:
     machine.report("a boot disk has no DOS or mouse driver, so their interrupts do nothing")
 
 
-def _copy_of(table: Services[Owner]) -> Services[Owner]:
-    table.complete()
-    copy = Services(table.vector, table.title, absent=table.absent, refuse=table.refuse)
-    copy.functions = dict(table.functions)
-    copy.subfunctions = {number: dict(group) for number, group in table.subfunctions.items()}
-    return copy
-
-
-INT10, INT15 = _copy_of(IBM_INT10), _copy_of(IBM_INT15)
+INT10, INT15 = IBM_INT10.copy(), IBM_INT15.copy()
 
 
 @INT10.function(0x00)

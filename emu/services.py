@@ -13,7 +13,7 @@ several forms, AL chooses among them. Here each is one function in Python:
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from importlib import import_module
 from typing import Generic, Literal, TypeVar
 
@@ -91,18 +91,20 @@ class Services(Generic[Owner]):
     def as_of(self, edition: int) -> Services[Owner]:
         """The table without the functions that came later."""
         later = missing_services(edition, self.vector)
-        if not later:
-            return self
+        return self.copy(without=later) if later else self
+
+    def copy(self, without: Container[int] = ()) -> Services[Owner]:
+        """`without` has functions' numbers, or the whole of AX for one form of a function."""
         self.complete()
         table = Services(
             self.vector, self.title, selector=self.selector, absent=self.absent, refuse=self.refuse
         )
         for number, service in self.functions.items():
-            if number not in later:
+            if number not in without:
                 table.function(number)(service)
         for number, group in self.subfunctions.items():
             for al, service in group.items():
-                if number not in later and number << 8 | al not in later:
+                if number not in without and number << 8 | al not in without:
                     table.function(number, al=al)(service)
         return table
 
