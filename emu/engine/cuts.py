@@ -7,8 +7,8 @@ The run halts at a cut, which takes time too, so a cut that is no longer needed 
 from __future__ import annotations
 
 from emu.engine.core import Core
+from emu.engine.opcodes import HLT
 
-_HLT = 0xF4
 _PATIENCE = 16  # halts in a row, with no change to the code that follows
 
 
@@ -45,4 +45,4 @@ class Cuts:
     def _is_cut(self, place: int) -> bool:
         """There is none after a byte that may be a HLT, since the two could not be told apart."""
         memory = self._core.memory
-        return place in self._writers and memory.ram[(place - 1) % memory.top] != _HLT
+        return place in self._writers and memory.ram[(place - 1) % memory.top] != HLT

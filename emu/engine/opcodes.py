@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 LONGEST_INSTRUCTION = 15
 WIDE_OPERAND = 0x66
+HLT = 0xF4
 _LOCK = 0xF0
 PREFIXES = bytes.fromhex("26 2E 36 3E 64 65 66 67 F0 F2 F3")
 _ANY_PREFIXES = b"[%s]*" % re.escape(PREFIXES)

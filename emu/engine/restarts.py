@@ -15,7 +15,6 @@ from emu.engine.unicorn import CodeBlock
 from emu.engine.watchers import Watchers
 from emu.memory import GRAPHICS, linear
 
-_HLT = b"\xf4"
 _JUMP_TO_NEXT = b"\xeb\x00"
 _STACK_BYTES = 0x10000 + split_stores.MOST_BYTES
 
@@ -62,7 +61,7 @@ class Restarts:
         if address in GRAPHICS and memory.adapter:
             return False
         ram, place = memory.ram, address % memory.top
-        decoy = _JUMP_TO_NEXT if size == 1 else _HLT
+        decoy = _JUMP_TO_NEXT if size == 1 else bytes([opcodes.HLT])
         original = ram[place : place + len(decoy)]
         ram[place : place + len(decoy)] = decoy
         ordinary = self._block_at(address)
