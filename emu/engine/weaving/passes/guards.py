@@ -9,11 +9,12 @@
 Such an instruction is quiet. Most never meet a mark; one that does is turned back by `counting.py`,
 and from then on is woven by `accesses.py`, as are those whose addresses cannot be known beforehand.
 One guard serves the next instructions too, as far as their addresses can be known by then.
+So a row of PUSHes has one, which works out their addresses on a copy of SP.
 """
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from functools import reduce
 
 from emu.engine.weaving import layout
@@ -28,36 +29,33 @@ _LONGEST_REHEARSAL = 64  # enough for PUSHA. A nested ENTER could run out of tem
 
 def guard_accesses(block: Block, meeting_marks: Container[int]) -> None:
     rehearsals: dict[Instruction, list[Op]] = {}  # by the instruction that they come before
-    shared: list[Op] = []  # the latest, while others may join it
-    changed: set[int] = set()  # since it was made
+    first: Instruction | None = None  # the latest of those, while others may share its guard
+    since: list[Op] = []  # from its start
     for instruction in block.instructions:
+        since += instruction.ops
         is_simple = instruction.accesses_memory and not (instruction.helpers or block.host.log)
         if is_simple and instruction.address not in meeting_marks:
-            ops, registers = _rehearsal(instruction.ops)
-            if 0 < len(ops) <= _LONGEST_REHEARSAL:
-                if not shared or registers & changed or len(shared + ops) > _LONGEST_REHEARSAL:
-                    shared, changed = rehearsals.setdefault(instruction, []), set()
-                shared += ops
+            if first and (shared := _rehearsal(since)):
+                rehearsals[first] = shared
                 _go_straight_to_ram(block, instruction)
-        changed.update(output for op in instruction.ops for output in op.outputs)
+            elif own := _rehearsal(instruction.ops):
+                first, since, rehearsals[instruction] = instruction, [*instruction.ops], own
+                _go_straight_to_ram(block, instruction)
         if not instruction.is_quiet:  # it may change the marks, or which of them matter
-            shared = []
+            first = None
     for instruction, ops in rehearsals.items():
-        instruction.guard = _guard(block, ops)
+        instruction.guard = _guard(block, _on_copies(block, ops))
 
 
-def _rehearsal(ops: list[Op]) -> tuple[list[Op], set[int]]:
-    """The accesses with the ops that lead to their addresses, and the registers that those read.
-
-    It is empty unless those ops can be run twice.
-    """
+def _rehearsal(ops: list[Op]) -> list[Op]:
+    """The accesses, with the ops that lead to their addresses. Empty if those cannot run early."""
     kept: list[Op] = []
     needed: set[int] = set()
     stored: dict[int, int] = {}  # sizes by address. A store heeds every mark that a load does.
     for op in reversed(ops):
         if not needed.isdisjoint(op.outputs):
-            if op.name.startswith(_READS) or any(map(_lasts, op.outputs)):
-                return [], set()
+            if op.name.startswith(_READS):
+                return []
             for output in op.outputs:
                 needed.discard(output)
                 stored.pop(output, None)
@@ -69,15 +67,22 @@ def _rehearsal(ops: list[Op]) -> tuple[list[Op], set[int]]:
             needed.add(address)
             kept.append(op)
         elif kept and op.name.startswith(_BRANCHES):
-            return [], set()
-    return kept[::-1], needed
+            return []
+    return kept[::-1] if len(kept) <= _LONGEST_REHEARSAL else []
 
 
-def _lasts(temp: int) -> bool:
-    return layout.Temp.from_address(temp).outlives_a_branch
+def _on_copies(block: Block, rehearsal: list[Op]) -> Iterator[Op]:
+    """The same ops, but a copy takes the place of each register that they change, such as SP."""
+    copies: dict[int, int] = {}
+    for op in rehearsal:
+        inputs = [copies.get(temp, temp) for temp in op.inputs]
+        for temp in () if op.name in ACCESSES else op.outputs:
+            if (fields := layout.Temp.from_address(temp)).outlives_a_branch:
+                copies[temp] = block.temp((temp, "copy"), fields.type)
+        yield op._replace(outputs=[copies.get(temp, temp) for temp in op.outputs], inputs=inputs)
 
 
-def _guard(block: Block, rehearsal: list[Op]) -> Guard:
+def _guard(block: Block, rehearsal: Iterable[Op]) -> Guard:
     code, turned_back = Builder(block), block.label()
     marks: dict[bool, list[Temp]] = {}  # by whether a store meets them
     for op in rehearsal:

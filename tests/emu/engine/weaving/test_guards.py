@@ -23,3 +23,16 @@ def test_a_store_that_comes_to_patch_the_next_instruction(bare, store):
     assert machine.memory.get16(0x19000) == 3
     executed = 3 + 3 * (5 + store.count(" / ")) + 1
     assert machine.cpu.executed == tally.read().runs.total() == executed
+
+
+def test_only_the_last_of_several_pushes_comes_to_patch_the_code(bare):
+    """PUSH CX makes the NOP into INC BX in the second round, and into INC DI in the third."""
+    machine = bare(
+        "mov dx, 8000h / mov bp, 3 / jmp again"
+        " / again: mov sp, dx / push ax / push ax / push cx / mov sp, 9000h / call patched"
+        " / mov dx, patched + 6 / mov cx, 0C343h / test bp, 1 / jnz onwards"
+        " / mov cl, 47h / onwards: dec bp / jnz again / hlt"
+        " / patched: nop / ret / times 4 db 0"
+    )
+    assert machine.run().reason == "halt"
+    assert (machine.regs.bx, machine.regs.di) == (1, 1)
