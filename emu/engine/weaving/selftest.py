@@ -25,8 +25,10 @@ _PROGRAM = bytes.fromhex(
     "B4 02 CD 21 CD 21"  # mov ah, 2 / int 21h / int 21h
     "89 E6 B1 05 F3 AC"  # mov si, sp / mov cl, 5 / rep lodsb
     "61 9D"  # popa / popf
-    "E2 D7"  # loop again
+    "E8 03 00"  # call procedure
+    "E2 D4"  # loop again
     "F4"  # hlt
+    "50 53 58 5B C3"  # procedure: push ax / push bx / pop ax / pop bx / ret
 )
 _SLICES = 1, 2, 3, 5, 7, 100
 _COST = 20

@@ -28,6 +28,7 @@ from emu.engine.weaving.passes.counting import count
 from emu.engine.weaving.passes.guards import guard_accesses
 from emu.engine.weaving.passes.logging import log_steps
 from emu.engine.weaving.passes.planes import change_settings
+from emu.engine.weaving.passes.returns import chain_return
 from emu.engine.weaving.passes.state import store_state
 from emu.engine.weaving.passes.tallying import tally_runs, tally_ways
 from emu.engine.weaving.planar import LentPlanes
@@ -175,6 +176,7 @@ class Weaver:
         if tally := self._watchers.tally:
             tally_ways(block, memory, tally)
         chain(block)
+        chain_return(block, memory)
         queue_calls(block, memory)
         change_settings(block, memory)
         guard_accesses(block, self._meeting_marks)

@@ -88,6 +88,16 @@ def program(rng, start):
     return code + b"\xe9" + (-len(code) - 3).to_bytes(2, "little", signed=True)
 
 
+def with_calls(rng, start):
+    """Three calls of a procedure, which may upset its stack or patch them, and a jump back."""
+    calls = b"".join(b"\xe8" + distance.to_bytes(2, "little") for distance in (8, 5, 2))
+    code, starts = calls + b"\xeb\xf5", []
+    for _ in range(rng.randrange(5)):
+        starts.append(len(code))
+        code += instruction(rng, start, starts, len(code))
+    return code + rng.choice([b"\xc3", b"\xc3", b"\xc2\2\0", b"\xfb\xc3", b"\x66\xc3"])
+
+
 def machine_for(seed, engine):
     """With its program loaded, and a list of all that its devices are told."""
     rng, seen = random.Random(seed), []
@@ -114,7 +124,7 @@ def machine_for(seed, engine):
     machine.interrupts.set_vector(3, SEGMENT, start)
     memory.write(SEGMENT * 16 - 16, rng.randbytes(32))
     memory.write(SEGMENT * 16 + start - 4, rng.randbytes(4))
-    memory.write(SEGMENT * 16 + start, program(rng, start))
+    memory.write(SEGMENT * 16 + start, (with_calls if seed % 5 == 4 else program)(rng, start))
     for name in ALL[:8]:
         setattr(regs, name, rng.choice([near(rng, start), rng.randrange(9), rng.getrandbits(16)]))
     regs.cs, regs.ip, regs.flags = SEGMENT, start, rng.getrandbits(12) & 0xED5 | 2
