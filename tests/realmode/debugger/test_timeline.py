@@ -1,7 +1,10 @@
+from itertools import count
+from unittest import mock
+
 import pytest
 
 from realmode.computer.views import Screen
-from realmode.debugger import timeline
+from realmode.debugger import session, timeline
 
 COUNTED = "mov cx, 5|again: inc ax|loop again|mov si, 1|ret"
 CLOCK = (
@@ -36,7 +39,9 @@ def test_giving_up_a_count_leaves_the_run_where_it_was(debug_lines):
     rig.interrupt()
     state = rig.state()
     rig.count_lines()
-    rig.advance()
+    # Time for one slice of the replay. A quick host would do all of it in a turn.
+    with mock.patch.object(session, "time", monotonic=count(0, 0.01).__next__):
+        assert rig.advance() is None
     rig.interrupt()
     assert (rig.state(), rig.counts) == (state, None)
     rig.go("count_lines")
