@@ -149,3 +149,10 @@ class Builder:
         self._forget_temps()
         self.store_ip(ip)
         self.ops.append(Op("exit_tb", constants=(self.block.address | exit_number,)))
+
+    def go_on_if_at(self, ip: int, exit_number: int) -> None:
+        """The same, but only if that is the IP that has been stored."""
+        elsewhere = self.block.label()
+        self.jump_if(self.field(self.processor, X86State.eip), "!=", ip, elsewhere)
+        self.go_on_at(ip, exit_number)
+        self.place(elsewhere)

@@ -28,10 +28,7 @@ def chain(block: Block) -> None:
         return
     code = Builder(block)
     if len(targets) == 2:
-        other = block.label()
-        code.jump_if(code.field(code.processor, X86State.eip), "!=", targets[1], other)
-        code.go_on_at(targets[1], 1)
-        code.place(other)
+        code.go_on_if_at(targets[1], 1)
     code.go_on_at(targets[0])
     last.ops = ops + code.ops
 

@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import re
 
-from emu.engine.internals import X86State
 from emu.engine.pages import PAGE
 from emu.engine.weaving.block import Block
 from emu.engine.weaving.builder import Builder
@@ -33,10 +32,7 @@ def chain_return(block: Block, memory: Memory) -> None:
         return
     code = Builder(block)
     for exit_number, ip in enumerate(_likely_returns(block, memory)[:_EXITS]):
-        elsewhere = block.label()
-        code.jump_if(code.field(code.processor, X86State.eip), "!=", ip, elsewhere)
-        code.go_on_at(ip, exit_number)
-        code.place(elsewhere)
+        code.go_on_if_at(ip, exit_number)
     last.ops[search:search] = code.ops
 
 
