@@ -44,7 +44,7 @@ class Keyboard:
         self.machine = machine
         self.regs = machine.regs
         self.memory = memory = machine.memory
-        self._pointers = memoryview(memory.ram)[KEY_HEAD : KEY_TAIL + 2].cast("H")
+        self._pointers = memory.view[KEY_HEAD : KEY_TAIL + 2].cast("H")
         machine.keyboard.on_poll.add(machine.ports.only_asked)
         # Told that a program found no key, and whether it now waits for one.
         self.on_wanted: Listeners[[bool]] = Listeners()

@@ -86,7 +86,7 @@ class Interrupts(Device):
         self._by_ah: list[tuple[dict[int, Service[Any]], Any] | None] = [None] * 256
         # By vector, then by AH.
         self._before_service: list[dict[int, Listeners[[]]]] = [{} for _ in range(256)]
-        self.vectors = memoryview(cpu.memory.ram)[:0x400].cast("I")
+        self.vectors = cpu.memory.view[:0x400].cast("I")
         self._stubs = [
             0 if vector in _FREE_VECTORS else rom.SEGMENT << 16 | vector * _STUB_SIZE + _STUB_ENTRY
             for vector in range(256)

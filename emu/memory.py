@@ -75,7 +75,7 @@ class Memory:
 
     def __init__(self, a20: bool = False, ram: bytearray | None = None) -> None:
         self.ram = ram or bytearray(SIZE)
-        self._view = memoryview(self.ram)  # a slice of this is written without a copy being made
+        self.view = memoryview(self.ram)  # a slice of this is written without a copy being made
         self.top = SIZE if a20 else MEGABYTE  # addresses from here on wrap round to 0
         self.adapter: GraphicsAdapter | None = None  # set through Cpu.map_graphics
         self.on_write: Listeners[[int, bytes]] = Listeners()  # called before the bytes change
@@ -106,7 +106,7 @@ class Memory:
             return
         for observer in self.on_write:
             observer(address, bytes(data))
-        self._view[address:end] = data
+        self.view[address:end] = data
         if data and 1 in self._holds_code[address >> _CHUNK_BITS : (end >> _CHUNK_BITS) + 1]:
             self.on_code_changed(address, end)
 
@@ -119,7 +119,7 @@ class Memory:
             start = chunk << _CHUNK_BITS
             if self.ram[start : start + size] != data[start : start + size] or start in GRAPHICS:
                 self.on_code_changed(start, start + size)
-        self._view[: self.top] = data
+        self.view[: self.top] = data
 
     def _is_plain(self, address: int, size: int) -> bool:
         end = address + size

@@ -80,7 +80,7 @@ class VgaCard(Device):
     def _window(self, shape: Shape) -> memoryview:
         if shape.bits == 4:
             return memoryview(self.planes.memory)
-        return memoryview(self._machine.memory.ram)[GRAPHICS.start : GRAPHICS.stop]
+        return self._machine.memory.view[GRAPHICS.start : GRAPHICS.stop]
 
     def select_bank(self, bank: int) -> None:
         self.registers.extended.switch_to(bank)

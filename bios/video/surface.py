@@ -27,7 +27,7 @@ class Surface(ABC):
     def __init__(self, memory: Memory, mode: Mode) -> None:
         self.memory = memory
         self.ram = memory.ram
-        self.view = memoryview(memory.ram)
+        self.view = memory.view
         self.mode = mode
         self.address = mode.address
         # Text from a cursor beyond the right edge runs on through memory, as with IBM's BIOS.

@@ -247,7 +247,7 @@ class Processor(Core):
             "x87": self._transfer_x87(b"", write=False),
             "interrupt_shadow": self.hidden.interrupt_shadow,
             "executed": self.executed,
-            "memory": bytes(memoryview(self.memory.ram)[: self.memory.top]),
+            "memory": bytes(self.memory.view[: self.memory.top]),
         }
 
     def restore(self, state: State) -> None:
