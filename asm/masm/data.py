@@ -109,7 +109,7 @@ def _item(module: Module, cursor: Cursor, type: Type, depth: int) -> list[Item]:
     is_reversed = key == "dup" and cursor.peek()[:1].isdigit()  # emu8086 takes DUP 50 ("$")
     if is_reversed:
         cursor.take()
-    node = expression(module, cursor)
+    node = _missing_count(module, cursor) or expression(module, cursor)
     lacks_dup = not is_reversed and cursor.key == "(" and cursor.peek() == "?"
     if lacks_dup:
         module.warn("DUP is missing before this", cursor.at)
@@ -137,6 +137,15 @@ def _item(module: Module, cursor: Cursor, type: Type, depth: int) -> list[Item]:
             sign = 1 << 79 if number < 0 else 0
             node = Constant(Value(int(str(abs(number)), 16) | sign), at)
     return [Element(type.size, address(module, node))]
+
+
+def _missing_count(module: Module, cursor: Cursor) -> Node | None:
+    """Finished programs for emu8086 have `x db dup(0)`. How much room it gives is not known."""
+    if cursor.key != "dup" or cursor.peek() not in ("(", "<"):
+        return None
+    advice = ", so 1 is taken" if module.dialect.loose else ", as in 10 DUP (0)"
+    module.tolerate(f"DUP needs a count before it{advice}", cursor.at)
+    return Constant(Value(1), cursor.at)
 
 
 def _count(module: Module, node: Node) -> Node:

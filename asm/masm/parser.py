@@ -170,6 +170,10 @@ def _labels(module: Module, cursor: Cursor) -> None:
         if cursor.peek(2) == "equ":
             del cursor.keys[cursor.at + 1], cursor.words[cursor.at + 1]  # limit: EQU 5
             return
+        if cursor.key == "assume" and cursor.peek(2) in SEGMENT_PREFIXES:
+            module.tolerate("ASSUME takes no colon", cursor.at + 1)
+            del cursor.keys[cursor.at + 1], cursor.words[cursor.at + 1]
+            return
         at = cursor.at
         word = cursor.name("a label, which starts with a letter")
         is_local = cursor.take() == ":"
@@ -333,6 +337,8 @@ def _unknown(module: Module, cursor: Cursor) -> SourceError:
         advice = "; for emu8086's macros, put include 'emu8086.inc' at the top"
     elif cursor.peek() in MNEMONICS:
         advice = "; if it is a label, it needs a colon"
+    elif cursor.peek() == "?" or "dup" in (cursor.peek(), cursor.peek(2)):
+        advice = "; if it is a variable, it needs DB or DW"
     else:
         advice = ""
     if "putc" in module.macros or not advice:

@@ -2,6 +2,7 @@
 .data
 counter dw 0
 counter dw 1                                ;! already defined
+buffer  80 dup (?)                          ;! it needs DB or DW
 circle  equ square
 square  equ circle                          ;! depends on itself
 .code
