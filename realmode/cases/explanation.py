@@ -24,6 +24,10 @@ _RUNAWAY_SECONDS = 0.5  # An endless run is watched for so much emulated time.
 _LONGEST_TEXT = 4_000
 _MOST_FAILURES, _MOST_HINTS = 12, 5
 _ROLES = {"register": "last written at", "memory": "last written at", "output": "printed at"}
+_NEVER_WRITTEN = {
+    "register": "no line of yours writes to it",
+    "memory": "no line of yours writes to the first place that is wrong",
+}
 
 
 def explain_failure(
@@ -99,7 +103,7 @@ def _failure(trial: Trial, name: str, mismatch: Mismatch, found: dict[BlameTarge
     if span and trial.is_students(outermost(span.location)):
         return failure._replace(line=subject.line(span.location), role=_ROLES.get(target.kind, ""))
     is_all_seen = target.kind == "memory" or trial.instructions <= _FOLLOWED
-    if target.kind in ("register", "memory") and is_all_seen and not trial.timed_out:
+    if target.kind in _NEVER_WRITTEN and is_all_seen and not trial.timed_out:
         is_known = trial.computer.source.spans and name != ENDING
-        return failure._replace(role="no line of yours writes to it" if is_known else "")
+        return failure._replace(role=_NEVER_WRITTEN[target.kind] if is_known else "")
     return failure
