@@ -19,7 +19,8 @@ from realmode.debugger.writers import last_change, last_write, shown_at
 from realmode.history.work import Work
 
 INNERMOST = 1 << 16  # a depth
-_WALKED = 100  # instructions of a macro, before its start is searched for instead
+_WALKED = 100  # instructions of a macro or a REP, before its start is searched for instead
+_LEAPS = [1 << power for power in range(15, 5, -1)]  # elements of a REP
 
 
 def _found(message: str) -> Pause:
@@ -138,13 +139,34 @@ class Backward:
         if over and by_line and inside < len(lines) - 1:
             yield from self._go_to_start_of(lines[: inside + 1], past)
             return Pause("step", depth=inside)
+        walked = 0
         while not self._begins_a_step(goal.point.address, by_line):
+            walked += 1
+            if walked % _WALKED == 0 and code.repeats(goal.point.address):
+                goal = yield from self._leap_over_elements(past)
             earlier = yield from self._previous(past, over)
             if not (earlier and self._are_one_step(earlier.point, goal.point, by_line)):
                 break
             goal = earlier
         timeline.go_before(goal.number)
         return Pause("step", depth=INNERMOST)
+
+    def _leap_over_elements(self, past: Past) -> Work[Event]:
+        """Towards the start of the REP last taken: N elements earlier, its CX was larger by N."""
+        timeline, machine, goal = self._timeline, self._computer.machine, past.taken
+        if self._code.decode(goal.point.address).mnemonic.startswith(("cmps", "scas")):
+            return goal  # These end early, so an earlier run's CX could match by chance.
+        timeline.go_before(number := goal.number)
+        count = machine.regs.cx
+        for leap in _LEAPS:
+            if count + leap <= 0xFFFF and number - leap >= timeline.first_instruction:
+                timeline.go_before(number - leap)
+                if (Point.of(machine), machine.regs.cx) == (goal.point, count + leap):
+                    number, count = number - leap, count + leap
+                yield
+        timeline.go_before(number)
+        past.start_here()
+        return past.taken
 
     def _go_to_start_of(self, lines: Lines, past: Past) -> Work[None]:
         """Of the macro that the instruction last taken from the `past` is in."""

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from realmode.debugger.past import Past
 from realmode.errors import UsageError
 from tests.realmode.debugger.rig import WINNING_KEYS, Rig, computer_for, state_of
 
@@ -67,6 +68,21 @@ def test_back_through_a_macro_a_rep_and_recursion(debug):
     assert seen[:3] == [("rep lodsb", 9), ("mov cl, 9", 0), ("two", 4)]
     assert rig.go("step_back").message == "This is the start of the program."
     assert rig.text == "start: nop"
+
+
+@pytest.mark.parametrize("speed", [3_000_000, 300_000], ids=["whole", "across timer ticks"])
+def test_back_over_a_long_rep_lists_few_of_its_elements(debug, monkeypatch, speed):
+    code = "mov ax, 2000h / mov es, ax / xor di, di / mov cx, 64000 / again: rep stosb / "
+    rig = debug(code + "mov cx, 50001 / inc bx / cmp bx, 2 / jb again", speed=speed)
+    rig.do("break again + 2")
+    rig.go("run")
+    rig.go("run")
+    rig.do("delete all")
+    listed, event_at = [], Past._event_at
+    monkeypatch.setattr(Past, "_event_at", lambda *args: listed.append(1) or event_at(*args))
+    seen = [rig.go("step_back") and (rig.regs.cx, rig.regs.di) for _ in range(6)]
+    assert seen == [*[(50001, 64000)] * 4, (0, 64000), (64000, 0)]
+    assert len(listed) < 20_000
 
 
 def test_out_of_a_handler_backwards_and_to_the_previous_tick():
