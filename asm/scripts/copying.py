@@ -256,6 +256,8 @@ def _format(reading: Reading, command: Command) -> None:
     is_mtools = stem(command.words[0]) == "mformat"
     options, names = operands(command, "ifBvthsnN" if is_mtools else "FnfRrsSiMDhgt")
     boot = (Part(_content(reading, command, options["B"]), 0),) if options.get("B") else ()
+    if (bits := options.get("F", "12")) != "12":  # To mformat, a bare -F means 32.
+        reading.skip(f"FAT{bits or 32}", command.place)
     asked = {} if is_mtools else {_LAYOUT[key]: options[key] for key in _LAYOUT if key in options}
     layout = tuple((key, int(text)) for key, text in asked.items() if re.fullmatch(_COUNT, text))
     if name := options.get("i") if is_mtools else "".join(names[:1]):

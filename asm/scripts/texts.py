@@ -6,7 +6,7 @@ import operator
 import posixpath
 import re
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from asm.scripts.files import fits
@@ -126,15 +126,20 @@ def _tr(reading: Reading, command: Command) -> Made:
 
 
 def _find(reading: Reading, command: Command) -> Made:
-    words = [*command.words, "."]
+    words = [each for each in command.words[1:] if each not in ("-H", "-L", "-P")]
     if not {"-exec", "-delete", "-not", "!", "-o", "d"}.isdisjoint(words):
         return reading.unknown(command, is_harmless="-delete" in words)
     options = dict(pairwise(words))
     pattern = options.get("-name") or options.get("-iname") or "*"
     deepest = number(options.get("-maxdepth", "")) or 99
-    found = reading.files.below(reading.files.path(command.folder, words[1]))
-    fitting = (each for each in found if is_named(each, pattern) and each.count("/") < deepest)
-    return _lines(*(posixpath.join(words[1], each) for each in fitting))
+    tops = [*takewhile(lambda word: not word.startswith("-"), words)] or ["."]
+    found = (
+        posixpath.join(top, each)
+        for top in tops
+        for each in reading.files.below(reading.files.path(command.folder, top))
+        if is_named(each, pattern) and each.count("/") < deepest
+    )
+    return _lines(*found)
 
 
 def _ls(reading: Reading, command: Command) -> Made:

@@ -111,6 +111,20 @@ def test_disks(tmp_path, name, text, expected):
     assert summary(best(tmp_path, {name: text}).made) == expected
 
 
+@pytest.mark.parametrize(
+    ("command", "skipped"),
+    [
+        ("mkfs.fat -F 32 d", ("FAT32 (line 3)",)),
+        ("mkdosfs -F16 d", ("FAT16 (line 3)",)),
+        ("mformat -F -i d ::", ("FAT32 (line 3)",)),
+        ("mkfs.fat -F 12 d", ()),
+    ],
+)
+def test_a_volume_that_is_not_fat12_is_named(tmp_path, command, skipped):
+    text = f"{NASM}{command}\ndd conv=notrunc if=boot.bin of=d\nmcopy -i d kernel.bin ::"
+    assert best(tmp_path, {"a.sh": text}).skipped == skipped
+
+
 # Each assembles boot.asm with the symbol V. What that is, the real tool says.
 SHELL = [
     'f=src/draw.asm; v="${f##*/}-${f%.*}-${none:-x}-${f/dr/DR}"',
@@ -120,6 +134,7 @@ SHELL = [
     'if [ ! -f io.asm ]; then v=a\nelif [[ -d src && -z "$v" ]]; then v=b\nelse v=c; fi',
     "n=3; v=$(( (n + 511) / 512 * 2 ))`basename src/draw.asm .asm`",
     "cat <<END\nv=wrong\nEND\n(cd src); for f in apps/*; do v=$v${f#*/}; break; done # v=no",
+    "v=$(find -L src/ inc -type f -name 'd*.inc')$(find -name draw.asm)$(find src -type f)",
 ]
 MAKE = [
     "$(eval V := $(strip a ))",
