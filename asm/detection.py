@@ -41,6 +41,7 @@ _NOT_EMU8086_SECOND = _words("struc struct union record typedef textequ group pr
 _AFTER_8086 = _words("eax ebx ecx edx esi edi ebp esp finit fninit fld fild")
 _TEMPLATE_LINES = ("customize this and other start-up templates", "executable file template.")
 _NASM_SECOND = _words("times resb resw resd resq incbin")
+_AS_IN_FASM = re.compile(r",\$[\da-f]+|j\w+@[fb]")  # at a line's end: mov ah, $0F or jmp @f
 _QUOTES = "'\""
 _TAKE_WORDS = _words("push pop call jmp")
 _SIZES = _words("byte word dword")
@@ -102,6 +103,7 @@ class _Evidence:
     def __init__(self) -> None:
         self._nasm = self._family = 0  # scores; the family is MASM, TASM and emu8086
         self._hints_at_nasm = False  # by a form that emu8086 takes, but its users seldom write
+        self._hints_at_fasm = False
         self._members: set[str] = set()  # the signs of particular members that were seen
         self._has_segments = False
         self._in_structure = self.is_for_fasm = self._is_only_nasm = False
@@ -195,6 +197,7 @@ class _Evidence:
         is_data &= first not in MNEMONICS and first not in ("proc", "label", "macro")
         self.is_for_fasm |= is_format or ((is_block or is_data) and not self._is_not_fasm())
         self._last_first = first
+        self._hints_at_fasm |= bool(_AS_IN_FASM.fullmatch("".join(words[-2:])))
 
     def _is_not_fasm(self) -> bool:
         return self._is_only_nasm or self._has_segments
@@ -263,7 +266,7 @@ class _Evidence:
         fasm = [Dialect.named("fasm")]
         if self.is_for_fasm:
             return fasm
-        may_be_fasm = self._nasm and not self._is_not_fasm()
+        may_be_fasm = (self._nasm or self._hints_at_fasm) and not self._is_not_fasm()
         return self._likeliest_of_others() + (fasm if may_be_fasm else [])
 
     def _likeliest_of_others(self) -> list[Dialect]:

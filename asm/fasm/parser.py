@@ -6,7 +6,7 @@ import re
 import struct
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -136,6 +136,19 @@ def _bits_of_real(number: str) -> str:
     return number
 
 
+def _with_brackets(words: Sequence[str]) -> Iterator[str]:
+    """`PTR address` means `[address]`."""
+    is_open = False
+    for word in words:
+        if is_open and word == ",":
+            is_open = False
+            yield "]"
+        is_open |= word.lower() == "ptr"
+        yield "[" if word.lower() == "ptr" else word
+    if is_open:
+        yield "]"
+
+
 def _respelt(module: _Module, written: Cursor, rounds: int) -> Cursor:
     """With its numbers, strings and nameless labels as NASM's parser takes them."""
     module.nameless_labels += written.key == "@@"
@@ -145,9 +158,9 @@ def _respelt(module: _Module, written: Cursor, rounds: int) -> Cursor:
     if rounds:
         special["%"] = str(rounds)
     words: list[str] = []
-    for word in written.words:
-        if word.lower() == "ptr" or (word == "%" and (written.key == "times" or not rounds)):
-            raise SourceError(f"FASM's {word.upper()} is not supported here", len(words))
+    for word in _with_brackets(written.words):
+        if word == "%" and (written.key == "times" or not rounds):
+            raise SourceError("FASM's % is not supported here", len(words))
         if is_string(word):
             word = word[0] + word[1:-1].replace(word[0] * 2, word[0]) + word[0]
         elif is_number(word) and "." in word and written.key in ("mov", "push"):
