@@ -154,7 +154,8 @@ def _proc(module: Module, cursor: Cursor, name_at: int | None) -> None:
 
 def _endp(module: Module, cursor: Cursor, name_at: int | None) -> None:
     if not module.procedures:
-        module.tolerate("this ENDP has no PROC to end")
+        is_taken = module.mode.ideal and name_at is None  # by TASM 4.1, without a word
+        (module.warn if is_taken else module.tolerate)("this ENDP has no PROC to end")
         return
     name = close(module)
     if name_at is not None and cursor.keys[name_at] != module.key(name.name):
