@@ -34,6 +34,8 @@ _CONFIGURATION_OFFSET = 0xE6F5
 # INT 15h/4Fh for each key, and INT 16h/09h.
 _CONFIGURATION = bytes((8, 0, _MODEL_AT, 0, 1, 0x70, 0x40, 0, 0, 0))
 _BUSY, _UNSUPPORTED_FUNCTION = 0x80, 0x86
+# DOSBox counts a wait down at the calendar clock's ticks, by so many microseconds for each.
+_DOSBOX_WAIT_RATE, _DOSBOX_WAIT_STEP = 1024, 997
 _FAST_RESET, _FAST_A20 = 0x01, 0x02  # at port 92h
 
 
@@ -120,6 +122,9 @@ class System(Device):
 
     def time_after(self, microseconds: int) -> int:
         clock = self.machine.clock
+        if clock.as_in_dosbox and microseconds:
+            tick = clock.cycles(_DOSBOX_WAIT_RATE) - (-microseconds // _DOSBOX_WAIT_STEP)
+            return -(-tick * clock.rate // _DOSBOX_WAIT_RATE)
         return clock.now + microseconds * clock.rate // 1_000_000
 
     def sleep_until(self, time: int) -> None:

@@ -43,6 +43,9 @@ MEASURED = [
     (0x03, "mov ah, 6 / mov dl, 255 / int 21h", 329),
     (0x13, "mov dx, 3C9h / out dx, al", 4),
     (0x12, "mov dx, 3CEh / mov ax, 0FF08h / out dx, ax", 5),
+    (0x03, "mov ah, 86h / xor cx, cx / mov dx, 16 / int 15h", 2966),
+    (0x03, "mov ah, 86h / xor cx, cx / mov dx, 1000 / int 15h", 5932),
+    (0x03, "mov ah, 86h / xor cx, cx / mov dx, 5000 / int 15h", 17301),
     (0x03, f"{OPEN} / mov ah, 3Fh / mov cx, 320 / mov dx, 2000h / int 21h / {CLOSE}", 929),
 ]
 
