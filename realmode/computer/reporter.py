@@ -112,7 +112,8 @@ class Reporter:
         return message
 
     def _shown(self) -> object:
-        return self._output.total, self._video.mode, self._machine.memory.read(*_TEXT_MEMORY)
+        text = self._machine.memory.read(*_TEXT_MEMORY)
+        return self._output.total, self._video.mode, self._video.is_blank, text
 
     def _on_start(self) -> None:
         self._shown_at_start = self._shown()

@@ -35,6 +35,13 @@ def test_where_it_ended_and_what_it_left(tmp_path, code, message):
     assert "AX=0005" in result.stderr
 
 
+@pytest.mark.parametrize(("mode", "is_silent"), [("3", True), ("13h", False)])
+def test_a_picture_counts_as_shown_after_it_is_gone(tmp_path, mode, is_silent):
+    code = f"mov ax, {mode} / int 10h / mov ax, 3 / int 10h / hlt"
+    result = command("--headless", source(tmp_path, code))
+    assert ("showed nothing" in result.stderr) == is_silent
+
+
 @pytest.mark.parametrize(
     "code",
     [
