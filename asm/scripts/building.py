@@ -18,7 +18,9 @@ from asm.tools import DIALECT_OF
 if TYPE_CHECKING:
     from asm.scripts.reading import Reading, Tool
 
-_INCLUDED = re.compile(r"""(?i)[^;]{0,80}?\b(?:incbin|include)\s+["']?([^"'\s;,]+)""")
+_INCLUDED = re.compile(
+    r"""(?i)[^;]{0,80}?\b(?:incbin|include|file(?=\s+["']))\s+["']?([^"'\s;,]+)"""
+)
 
 
 def _assembled(
@@ -68,7 +70,7 @@ def _generated_for(reading: Reading, command: Command, source: Path) -> Iterator
     files, lines = reading.files, reading.sources.peek(source)
     reading.spend(len(lines))
     for line in lines if files.made else ():
-        if "inc" in line.lower() and (match := _INCLUDED.match(line)):
+        if ("inc" in line.lower() or "file" in line.lower()) and (match := _INCLUDED.match(line)):
             made = files.get(path := files.path(command.folder, match[1]))
             if path.lower() in files.made and made is not None and not isinstance(made, Path):
                 yield files.shipped(path) or source.parent / posixpath.basename(path), made

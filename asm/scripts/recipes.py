@@ -50,6 +50,11 @@ class Recipe(NamedTuple):
         return isinstance(self.made, Image)
 
     @property
+    def has_stages(self) -> bool:
+        """A disk does, and so does a source that takes in what others are built to."""
+        return len(self.sources) > len(self.linked)
+
+    @property
     def linked(self) -> Sequence[Path]:
         """A program's sources, in their order."""
         return self.made.sources if isinstance(self.made, Build) else ()
@@ -126,6 +131,7 @@ def foremost(recipes: list[Recipe], root: Path) -> list[Recipe]:
     recipes = [each for each in recipes if each.run] or recipes
     recipes = [each for each in recipes if each.is_default] or recipes
     recipes = [each for each in recipes if each.is_disk] or recipes
+    recipes = [each for each in recipes if each.has_stages] or recipes
     tests = [each for each in recipes if is_test(str(each.main.relative_to(root)))]
     return [each for each in recipes if each not in tests] or recipes
 

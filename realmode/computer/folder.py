@@ -26,7 +26,7 @@ def choice_in(folder: Path, options: BuildOptions) -> Choice:
     choice = project.programs_in(folder, sources)
     found = choice.programs or sources.files_in(folder, PROGRAM_SUFFIXES)
     found = found or sources.files_in(folder, (".img", ".ima", ".flp"))
-    is_settled = not found or any(each.is_disk for each in choice.recipes.values())
+    is_settled = not found or any(each.has_stages for each in choice.recipes.values())
     boot = None if is_settled else Planner(options).boot_sector_for(found, folder)
     return choice._replace(programs=[boot] if boot else found)
 

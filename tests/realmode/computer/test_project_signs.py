@@ -88,6 +88,20 @@ def test_a_kernel_may_offer_the_services_of_dos(built):
     assert program.image[512:516] == nasm("mov ah, 4Ch / int 21h")
 
 
+@pytest.mark.parametrize(("tool", "takes_in"), [("nasm {} -o", "incbin"), ("fasm {}", "file")])
+def test_a_source_may_put_the_disk_together(built, tool, takes_in):
+    names = {"boot": "b.bin", "kernel": "k.bin", "all": "os.img", "dosboot": "dosboot.com"}
+    files = {
+        "go.sh": " / ".join(f"{tool.format(f'{name}.asm')} {to}" for name, to in names.items()),
+        "boot.asm": BOOT.format(""),
+        "kernel.asm": "db 7",
+        "all.asm": f"{takes_in} 'b.bin' / times 512 db 0 / {takes_in} 'k.bin'",
+        "dosboot.asm": "org 100h / int 20h",
+    }
+    image = built(files).image
+    assert (image[:2], image[512], image[1024]) == (nasm("int 13h"), 0, 7)
+
+
 @pytest.mark.parametrize(("kind", "entry"), [("msdos", 0), ("vfat", 1)])
 def test_only_vfat_puts_a_long_name_first(built, kind, entry):
     script = (
