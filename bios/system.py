@@ -123,8 +123,8 @@ class System(Device):
     def time_after(self, microseconds: int) -> int:
         clock = self.machine.clock
         if clock.as_in_dosbox and microseconds:
-            tick = clock.cycles(_DOSBOX_WAIT_RATE) - (-microseconds // _DOSBOX_WAIT_STEP)
-            return -(-tick * clock.rate // _DOSBOX_WAIT_RATE)
+            ticks = -(-microseconds // _DOSBOX_WAIT_STEP)
+            return clock.time_of(clock.cycles(_DOSBOX_WAIT_RATE) + ticks, _DOSBOX_WAIT_RATE)
         return clock.now + microseconds * clock.rate // 1_000_000
 
     def sleep_until(self, time: int) -> None:

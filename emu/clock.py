@@ -81,6 +81,10 @@ class Clock(Device):
         """How many cycles an oscillator of `frequency` hertz has made so far."""
         return self.now * frequency // self.rate
 
+    def time_of(self, cycle: int, frequency: int) -> int:
+        """The first time at which that oscillator has made so many cycles."""
+        return -(-cycle * self.rate // frequency)
+
     def charge(self, units: int) -> None:
         """Let time pass for work that is done in Python. The running slice ends as much sooner."""
         progress = self._progress

@@ -206,7 +206,7 @@ class Pit(Device):
         if cycle is None:
             self._clock.cancel_alarm("timer")
         else:
-            self._clock.set_alarm("timer", -(-cycle * self._clock.rate // FREQUENCY))
+            self._clock.set_alarm("timer", self._clock.time_of(cycle, FREQUENCY))
 
     def _tick(self) -> None:
         self._pic.request(0)
